@@ -1,0 +1,35 @@
+"""The `vidsal` command: options in, job called, errors out."""
+
+import os
+import sys
+
+import click
+
+from ..errors import VidsalError
+from .commands import vidsal
+
+
+def main() -> None:
+    # BLAS would start a thread a core as NumPy loads, only for jobs to set them aside.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        code = vidsal.main(prog_name="vidsal", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = 2
+    except click.ClickException as error:
+        code = _complain(error.format_message(), 2)
+    except VidsalError as error:
+        code = _complain(str(error), error.exit_code)
+    except MemoryError:
+        code = _complain("out of memory", 1)
+    except click.Abort:
+        code = 130
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)  # A thread may be stuck on a silent pipe, and tearing down the libraries only takes time.
+
+
+def _complain(message: str, code: int) -> int:
+    click.echo(f"vidsal: {' '.join(message.splitlines())}", err=True)
+    return code

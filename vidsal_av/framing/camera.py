@@ -1,0 +1,93 @@
+"""The camera operator: an L1-optimal path along one axis (after Grundmann, Kwatra and Essa 2011).
+
+Costs are sums of absolute values, so the best path is made of holds, steady pans and short eases.
+The path is a quadratic spline, whose control points are the crop path's keyframes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..vision.arrays import Array
+from .attention import Wish
+from .path import EASE_SECONDS
+
+_MOVE_COSTS = (1.0, 1.0, 0.5)  # Per pixel of the first, second and third differences.
+_MISS_COSTS = np.array([3.0, 6.0, 12.0])  # Per pixel and second outside each of a wish's ranges.
+_OFF_CENTRE_COST, _CENTRING_COST = 2.0, 0.25
+_DEAD_ZONE = 0.14  # Of the window, to each side.
+_LEAD_SECONDS, _MOST_LEAD = 0.25, 0.1
+
+
+def next_points(
+    points: Sequence[float],
+    times: Array,
+    wishes: Sequence[Wish],
+    seconds: Array,
+    limits: tuple[float, float],
+    window: float,
+    camera: str,
+) -> list[float]:
+    """The next control point after `points`, or the first two if there are none.
+
+    `times` count control points from the first new one, and each wish holds for its `seconds`.
+    """
+    still, dead_zone = camera == "still", window * _DEAD_ZONE * (0.2 if camera == "track" else 1)
+    known, wanted = list(points[-3:]), 1 if points else 2
+    if not wishes or limits[0] >= limits[1] or (still and known):
+        return [known[-1] if known else sum(limits) / 2] * wanted
+    centred = np.array([each.centred for each in wishes])
+    if len(times) > 2:  # Leave room ahead of a moving subject.
+        drift = np.polyfit(times * EASE_SECONDS, centred, 1)[0]
+        centred += np.clip(drift * _LEAD_SECONDS, -_MOST_LEAD * window, _MOST_LEAD * window)
+    centred = np.clip(centred, *np.transpose([each.ranges[0] for each in wishes]))
+    middles = centred[:, None, None] + np.array([[-dead_zone, dead_zone], [0, 0]])
+    ranges = np.concatenate([[each.ranges for each in wishes], middles], axis=1).clip(*limits)
+    if (
+        len(set(known[-2:])) == 1
+        and (ranges[:, :-1, 0] - 1 <= known[-1]).all()
+        and (known[-1] <= ranges[:, :-1, 1] + 1).all()
+    ):
+        return [known[-1]]
+
+    count = max(int(times.max() + 1.5) + 1, 2)
+    spline = _spline(times + len(known), len(known) + count)
+    costs = (seconds[:, None] * [*_MISS_COSTS, _OFF_CENTRE_COST, _CENTRING_COST]).ravel()
+    terms = [(np.repeat(spline, ranges.shape[1], axis=0), ranges.reshape(-1, 2), costs)]
+    unit = np.eye(len(known) + count)
+    terms.append((unit[len(known) :], np.tile(limits, (count, 1)), np.full(count, 1e4)))
+    for order, cost in enumerate(_MOVE_COSTS, 1):
+        rows = np.diff(unit, order, axis=0)
+        terms.append((rows, np.zeros((len(rows), 2)), np.full(len(rows), 1e4 if still else cost)))
+    rows, bounds, weights = (np.concatenate(part) for part in zip(*terms, strict=True))
+    bounds = bounds - (rows[:, : len(known)] @ np.array(known, float))[:, None]
+    return _least_excess(rows[:, len(known) :], bounds, weights)[:wanted].tolist()
+
+
+def _spline(times: Array, count: int) -> Array:
+    """(times, count): how much each control point moves the window at each time."""
+    nearest = np.floor(times + 0.5).astype(int)
+    offset, each = times - nearest, np.arange(len(times))
+    weights = np.zeros((len(times), count + 1))
+    for shift, share in enumerate(((0.5 - offset) ** 2 / 2, 0.75 - offset**2, (0.5 + offset) ** 2 / 2)):
+        weights[each, nearest + shift] = share
+    # Before its first point the path runs straight on.
+    weights[:, 1:3] += weights[:, :1] * (2, -1)
+    return weights[:, 1:]
+
+
+def _least_excess(rows: Array, bounds: Array, weights: Array) -> Array:
+    """The x that minimises the weighted distance of each `rows @ x` from its (low, high) bounds.
+
+    The dual linear programme has one constraint per unknown rather than per row, so it is solved instead.
+    """
+    from scipy.optimize import linprog  # A third of a second to import, which no other command should pay.
+
+    solved = linprog(
+        np.concatenate([bounds[:, 1], -bounds[:, 0]]),
+        A_eq=np.vstack([rows, -rows]).T,
+        b_eq=np.zeros(rows.shape[1]),
+        bounds=np.column_stack([np.zeros(2 * len(rows)), np.tile(weights, 2)]),
+        options={"presolve": False},
+    )
+    return solved.eqlin.marginals

@@ -1,0 +1,94 @@
+"""Overlapping decoding, analysis and encoding."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from ..errors import CancelledError
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.05
+_PATIENCE_SECONDS = 1.0
+
+
+class Stages:
+    """The threads of one job. An error in any of them reaches the caller, and `stop` ends them all."""
+
+    def __init__(self, cancel: threading.Event | None) -> None:
+        self._cancel, self._stopped = cancel, threading.Event()
+        self._threads: list[threading.Thread] = []
+
+    def check(self) -> None:
+        if self._stopped.is_set() or (self._cancel and self._cancel.is_set()):
+            raise CancelledError("cancelled")
+
+    def ahead(self, items: Iterable[T], depth: int) -> Iterator[T]:
+        """The same items, made on another thread at most `depth` ahead of their use."""
+        made: queue.Queue[Any] = queue.Queue(depth)
+
+        def make() -> None:
+            ending: BaseException = StopIteration()
+            try:
+                for item in items:
+                    self._retry(made.put, item)
+            except BaseException as error:
+                ending = error
+            with suppress(CancelledError):
+                self._retry(made.put, ending)
+
+        self._threads.append(threading.Thread(target=make, name="vidsal", daemon=True))
+        self._threads[-1].start()
+        while not isinstance(item := self._retry(made.get), BaseException):
+            yield item
+        if not isinstance(item, StopIteration):
+            raise item
+
+    def stop(self, then: Callable[[], None] = lambda: None) -> None:
+        """Call `then` once no thread runs. A thread stuck on a silent pipe does not hold up the caller."""
+        self._stopped.set()
+
+        def join() -> None:
+            for thread in self._threads:
+                thread.join()
+            then()
+
+        joiner = threading.Thread(target=join, name="vidsal", daemon=True)
+        joiner.start()
+        joiner.join(_PATIENCE_SECONDS)
+
+    def _retry(self, operation: Callable[..., T], *arguments: object) -> T:
+        while True:
+            self.check()
+            with suppress(queue.Full, queue.Empty):
+                return operation(*arguments, timeout=_POLL_SECONDS)
+
+
+class _Pools:
+    """OpenCV's and BLAS's own threads only get in the way of ours. They come back when the last job ends."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def single(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._restore.callback(cv2.setNumThreads, cv2.getNumThreads())
+                self._restore.enter_context(threadpool_limits(1))
+                cv2.setNumThreads(1)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._restore.close()
+
+
+single_threaded_libraries = _Pools().single

@@ -1,0 +1,1 @@
+"""Scoring chains on labelled clips, and fitting the integrator to them."""

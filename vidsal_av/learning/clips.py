@@ -1,0 +1,81 @@
+"""Labelled clips, in our layout or DAVIS's."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..chain import Chain
+from ..errors import InputError, reason
+from ..frame import Frame
+from ..media.reader import Reader
+from ..options import FileName
+from ..vision.arrays import Array
+
+_DAVIS_RATE = 24
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    pictures: Path
+    """A video, or a folder of numbered JPEGs."""
+    masks: Path
+
+    def labelled(self, chain: Chain) -> Iterator[tuple[Frame, Array]]:
+        """The analysed frames that have a mask with a subject in it, and that mask."""
+        masks, count = _numbered(self.masks, "*.png"), 0
+        for count, (number, frame) in enumerate(self._analysed(chain), 1):  # noqa: B007
+            if number in masks and (mask := _read_mask(masks.pop(number))).any():
+                yield frame, mask
+        if masks:
+            raise InputError(f"{masks[min(masks)]} has no frame: {self.name} has {count}, and masks count from 0")
+
+    def _analysed(self, chain: Chain) -> Iterator[tuple[int, Frame]]:
+        if self.pictures.is_dir():
+            images = _numbered(self.pictures, "*.jpg")
+            chain.rate, chain.array_format, chain.pixel_aspect = _DAVIS_RATE, "bgr24", None
+            yield from zip(images, chain.run(map(_read_image, images.values())), strict=True)
+        else:
+            with closing(Reader(self.pictures)) as reader:
+                chain.pixel_aspect = reader.pixel_aspect
+                yield from enumerate(chain.run(reader.frames()))
+
+
+def find_clips(data: FileName) -> list[Clip]:
+    root = Path(data)
+    folders = [root, *sorted(root.glob("*"))]
+    clips = [
+        Clip(at.name, video, at / "masks") for at in folders if (at / "masks").is_dir() for video in at.glob("video.*")
+    ]
+    for size in ("480p", "1080p", "Full-Resolution", ""):
+        for masks in [] if clips else sorted((root / "Annotations" / size).glob("*/")):
+            if (pictures := root / "JPEGImages" / size / masks.name).is_dir():
+                clips.append(Clip(masks.name, pictures, masks))
+    if not clips:
+        raise InputError(f"{data} has no labelled clips: expected CLIP/video.mp4 with CLIP/masks/00000.png, or DAVIS")
+    return clips
+
+
+def _numbered(folder: Path, pattern: str) -> dict[int, Path]:
+    return dict(sorted((int(path.stem), path) for path in folder.glob(pattern) if path.stem.isdecimal()))
+
+
+def _read_image(path: Path) -> Array:
+    try:
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+    except (OSError, cv2.error) as error:
+        raise InputError(f"cannot read {path}: {reason(error).splitlines()[0]}") from None
+    if image is None:
+        raise InputError(f"{path} is not an image")
+    return image
+
+
+def _read_mask(path: Path) -> Array:
+    """Gray masks are split in the middle; in those that colour or number their objects, all but 0 is subject."""
+    image = _read_image(path)
+    level = image.max(axis=2)
+    return level > (127 if level.max() > 200 and (image[..., 0] == level).all() else 0)

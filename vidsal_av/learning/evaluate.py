@@ -1,0 +1,97 @@
+"""`vidsal evaluate`."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, astuple, dataclass
+from pathlib import Path
+
+from ..chain import Chain
+from ..errors import InputError, OptionError
+from ..jobs.job import Analysing, as_function
+from ..jobs.threads import Stages, single_threaded_libraries
+from ..media.staging import Staging
+from ..options import FileName, option
+from .clips import Clip, find_clips
+from .metrics import Measures, Scores
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Scores
+    clips: dict[str, Scores]
+
+    @classmethod
+    def of(cls, measures: dict[str, Measures]) -> "Evaluation":
+        if not measures:
+            raise InputError("no mask marks a subject")
+        return cls(
+            Measures.mean(list(measures.values())).scores(), {name: each.scores() for name, each in measures.items()}
+        )
+
+    def summary(self) -> str:
+        width = max(len(name) for name in [*self.clips, "overall"])
+        lines = [" " * width + "".join(f"{name:>9}" for name in ("maxF", "MAE", "S", "ROC", "flicker"))]
+        for name, scores in [*self.clips.items(), ("overall", self.overall)]:
+            lines.append(f"{name:{width}}" + "".join(f"{value:9.3f}" for value in astuple(scores)))
+        return "\n".join(lines)
+
+
+def measure(clips: Sequence[Clip], chain_for: Callable[[Clip], Chain], job: Analysing) -> dict[str, Measures]:
+    """Maps are scored as `vidsal mask` writes them."""
+    measures, stages = {}, Stages(job.cancel)
+    try:
+        for done, clip in enumerate(clips, 1):
+            labelled = stages.ahead(clip.labelled(chain_for(clip)), 4)
+            if measured := Measures.of((frame.mask().to_ndarray(), mask) for frame, mask in labelled):
+                measures[clip.name] = measured
+            job.report_progress(done, len(clips))
+    finally:
+        stages.stop()
+    return measures
+
+
+@dataclass(frozen=True)
+class EvaluateJob(Analysing):
+    """Score a chain on labelled clips: CLIP/video.mp4 with CLIP/masks/NNNNN.png, or DAVIS's layout.
+
+    Example: vidsal evaluate clips/ --chain classic --plot curves.png
+    """
+
+    data: FileName
+    _: KW_ONLY
+    plot: FileName | None = option(None, "Draw precision-recall and ROC curves (.png, .svg, .pdf).", "FILE")
+
+    def run(self) -> Evaluation:
+        kind = Path(self.plot or "x.png").suffix.lower()
+        if kind not in (".png", ".svg", ".pdf"):
+            raise OptionError(f"cannot draw a plot as '{kind}': use .png, .svg or .pdf")
+        with single_threaded_libraries(), Staging(self.overwrite) as staging:
+            if self.plot:
+                staging.check(Path(self.plot))
+            measures = measure(find_clips(self.data), lambda _: self.new_chain(), self)
+            evaluation = Evaluation.of(measures)
+            if self.plot:
+                staging.write(self.plot, _curves(list(measures.values()), kind[1:]))
+        return evaluation
+
+
+def _curves(clips: list[Measures], kind: str) -> bytes:
+    from matplotlib.figure import Figure  # Slow to import, and only plots need it.
+
+    figure, overall, data = Figure((10, 4.6), layout="constrained"), Measures.mean(clips), io.BytesIO()
+    left, right = figure.subplots(1, 2)
+    for each in [*clips, overall]:
+        precision, recall, false_positives = each.curves
+        style = {"color": "C0", "linewidth": 2.5} if each is overall else {"color": "0.8", "linewidth": 0.8}
+        left.plot(recall[recall > 0], precision[recall > 0], **style)
+        right.plot([0, *false_positives], [0, *recall], **style)
+    scores, limits = overall.scores(), {"xlim": (0, 1), "ylim": (0, 1.01)}
+    left.set(xlabel="Recall", ylabel="Precision", title=f"maxF {scores.max_f:.3f} (gray: each clip)", **limits)
+    right.set(
+        xlabel="False positive rate", ylabel="True positive rate", title=f"ROC area {scores.roc_area:.3f}", **limits
+    )
+    figure.savefig(data, format=kind)
+    return data.getvalue()
+
+
+evaluate = as_function(EvaluateJob)

@@ -1,0 +1,92 @@
+"""`vidsal train`."""
+
+from dataclasses import KW_ONLY, asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import tomli_w
+
+from ..chain import Chain
+from ..chain_file import VERSION, build_filters, locate, read_tables
+from ..errors import OptionError
+from ..filters.integrator import Integrator, subject_regions
+from ..jobs.job import Analysing, as_function
+from ..jobs.threads import Stages, single_threaded_libraries
+from ..media.staging import Staging
+from ..options import FileName, option
+from .clips import Clip, find_clips
+from .evaluate import Evaluation, measure
+from .fitting import Examples, fit
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    integrator: Integrator
+    cross_validated: Evaluation | None
+    """Each clip scored by weights fitted without it; None for a single clip."""
+
+    def summary(self) -> str:
+        weights = ", ".join(f"{name} {weight:g}" for name, weight in self.integrator.weights.items())
+        scores = f"Cross-validated by clip:\n{self.cross_validated.summary()}" if self.cross_validated else None
+        return f"Weights: {weights}\n{scores or 'One clip is too few to cross-validate.'}"
+
+
+@dataclass(frozen=True)
+class TrainJob(Analysing):
+    """Fit a chain's integrator to labelled clips, and write the result as a chain file.
+
+    Example: vidsal train clips/ -o my.toml --chain classic
+    """
+
+    data: FileName
+    output: FileName
+    _: KW_ONLY
+    online: bool = option(False, "Go on from the chain's own weights by the online update, instead of starting afresh.")
+
+    def run(self) -> Training:
+        if isinstance(self.chain, Chain):
+            raise OptionError("train writes a chain file, so it starts from one: give a name or a path")
+        path = locate(self.chain)
+        tables = read_tables(path, self.model)
+        place = next((index for index, table in enumerate(tables) if table["name"] == "integrator"), None)
+        if place is None:
+            raise OptionError(f"the chain {self.chain} has no integrator to fit: try --chain default or classic")
+        filters, clips = build_filters(tables, path), find_clips(self.data)
+        start = filters[place] if self.online else None
+        earlier = {name for step in filters[:place] for name in step.adds}
+        with single_threaded_libraries(), Staging(self.overwrite, [path]) as staging:
+            staging.check(Path(self.output))
+            names, examples = self._examples(clips, Chain(filters), earlier)
+
+            def fitted(fold: int | None) -> Integrator:
+                return fit(names, [each for index, each in enumerate(examples) if index % _FOLDS != fold], start)  # type: ignore[arg-type]
+
+            def held_out(clip: Clip) -> Chain:
+                return Chain([*filters[:place], folds[clips.index(clip) % _FOLDS], *filters[place + 1 :]])
+
+            integrator, scores = fitted(None), None
+            if len(clips) > 1:
+                folds = [fitted(fold) for fold in range(min(_FOLDS, len(clips)))]
+                scores = Evaluation.of(measure(clips, held_out, self))
+            tables[place] = {"name": "integrator", **asdict(integrator)}
+            staging.write(self.output, tomli_w.dumps({"version": VERSION, "filters": tables}).encode())
+        return Training(integrator, scores)
+
+    def _examples(self, clips: list[Clip], chain: Chain, earlier: set[str]) -> tuple[list[str], list[list[Examples]]]:
+        """Every feature that a filter ahead of the integrator adds is fitted, whether or not it had a weight."""
+        names: list[str] = []
+        examples: list[list[Examples]] = [[] for _ in clips]
+        for done, (clip, found) in enumerate(zip(clips, examples, strict=True), 1):
+            for frame, mask in clip.labelled(chain):
+                Stages(self.cancel).check()
+                if len(frame.regions):
+                    names = [feature.name for feature in frame.features if feature.name in earlier]
+                    features = np.column_stack([frame.feature(name) for name in names])
+                    found.append(Examples(features, subject_regions(frame, mask), frame.regions.areas))
+            self.report_progress(done, len(clips))
+        return names, examples
+
+
+train = as_function(TrainJob)

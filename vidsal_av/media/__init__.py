@@ -1,0 +1,1 @@
+"""PyAV in and out: timing, orientation, colour, the other streams, and atomic writing."""

@@ -1,0 +1,122 @@
+"""Fits frames to what an encoder and container can hold, changing as little as possible."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.filter import Graph
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from ..vision.arrays import resize, size_of
+from .colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, to_srgb
+from .planes import copied, depth, has_alpha, nearest_format, planes, timed_like
+from .upright import shown_size
+
+_SMALLEST_SIDE = {"libx265": 16, "libsvtav1": 64}
+_FULL_RANGE = ("libx264", "libx265", "libvpx-vp9", "libsvtav1", "ffv1")
+
+
+def is_see_through(frame: av.VideoFrame) -> bool:
+    return has_alpha(frame) and int(planes(frame)[3].min()) < 0.99 * (2 ** depth(frame) - 1)
+
+
+def over_black(frame: av.VideoFrame) -> av.VideoFrame:
+    result = copied(frame)
+    *colours, alpha = planes(result)
+    for plane, black in zip(colours, from_srgb(np.zeros((1, 3)), frame)[0], strict=True):
+        plane[:] = (plane - black) * resize(alpha, size_of(plane)) / (2 ** depth(frame) - 1) + black + 0.5
+    return result
+
+
+class Conformer:
+    """Chosen from the first frame. `lost` names what could not be kept."""
+
+    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction, encoder: str, container: str, alpha: bool) -> None:
+        self.lost: set[str] = set()
+        self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
+        keeps_aspect = encoder in ("libx264", "libx265")
+        self.pixel_aspect = pixel_aspect if keeps_aspect else Fraction(1)
+        width, height = (first.width, first.height) if keeps_aspect else shown_size(first, pixel_aspect)
+        self.format = _pixel_format(first, encoder, container, alpha, odd=bool(width % 2 or height % 2))
+        target = av.VideoFormat(self.format, 4, 4)
+        if encoder in ("libx264", "libx265", "libsvtav1") and self.format != "gray":
+            width += width % (4 // target.chroma_width(4))
+            height += height % (4 // target.chroma_height(4))
+        growth = -(-_SMALLEST_SIDE.get(encoder, 1) // min(width, height))
+        self.size = width * growth, height * growth
+        self._alpha = alpha and (self.format == "pal8" or any(part.is_alpha for part in target.components))
+        self._tone_map = is_hdr(first) and (target.components[0].bits <= 8 or target.is_rgb)
+        self._as_rgb = target.is_rgb or self.format == "pal8"
+        full = is_full_range(first) and not first.format.is_rgb and encoder in _FULL_RANGE
+        full |= self._as_rgb or self.format.startswith(("yuvj", "gray"))
+        self._range = ColorRange.JPEG if full else ColorRange.MPEG
+        self._matrix = 5 if encoder in ("mjpeg", "libwebp_anim") else None  # BT.601 is all that these know.
+
+    def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
+        if (frame.width, frame.height, frame.format.name) == (*self.size, self.format) and self._is_done(frame):
+            return frame
+        if not self._alpha and is_see_through(frame):
+            self.lost.add("transparency")
+            frame = over_black(frame)
+        if self._tone_map or (self._as_rgb and not self._alpha and not frame.format.is_rgb):
+            self.lost.update(["HDR"] * self._tone_map)
+            frame = _srgb_frame(frame, self._tone_mapper)
+        matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
+        format = "bgra" if self.format == "pal8" else self.format
+        frame = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
+        return _with_palette(frame) if self.format == "pal8" else frame
+
+    def _is_done(self, frame: av.VideoFrame) -> bool:
+        same_range = is_full_range(frame) == (self._range == ColorRange.JPEG)
+        return same_range and not self._matrix and not (self._tone_map and is_hdr(frame))
+
+
+def _pixel_format(frame: av.VideoFrame, encoder: str, container: str, alpha: bool, odd: bool) -> str:
+    name = frame.format.name
+    offered = [format.name for format in av.Codec(encoder, "w").video_formats or ()] or [name]
+    if encoder == "gif":
+        return "pal8"
+    if encoder == "libwebp_anim":
+        return "bgra"
+    if name == "gray" and name in offered:
+        return name
+    if encoder != "ffv1":
+        offered = [format for format in offered if format.startswith("yuv")] or offered
+    if container in ("mp4", "webm", "mpegts") or (frame.format.is_rgb and container == "mov" and not alpha):
+        offered = [format for format in offered if "420" in format] or offered  # All that browsers and phones play.
+    elif odd and encoder in ("libx264", "libx265"):
+        offered = [format for format in offered if "444" in format]  # Keeps the exact size.
+    if encoder == "libvpx-vp9" and alpha:
+        return "yuva420p"
+    if encoder in ("libx264", "libx265") and frame.format.is_rgb and not is_hdr(frame):
+        offered = [format for format in offered if format.endswith("p")]
+    if name not in offered or encoder not in _FULL_RANGE:
+        offered = [format for format in offered if "yuvj" not in format or encoder == "mjpeg"]
+    if encoder == "mjpeg":
+        offered = [format for format in offered if "yuvj" in format]
+    if encoder == "prores_ks" and alpha:
+        return "yuva444p10le"
+    return nearest_format(offered, name, alpha)
+
+
+def _srgb_frame(frame: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame:
+    rgb = to_srgb(frame, (frame.width, frame.height), scaler)
+    if has_alpha(frame):
+        rgb = np.dstack([rgb, (planes(frame)[3] >> depth(frame) - 8).astype(np.uint8)])
+    result = timed_like(av.VideoFrame.from_ndarray(rgb, "rgba" if has_alpha(frame) else "rgb24"), frame)
+    result.color_primaries = result.color_trc = BT709
+    return result
+
+
+def _with_palette(frame: av.VideoFrame) -> av.VideoFrame:
+    """Each frame gets a palette of its own, so that none has to be held back."""
+    graph = Graph()
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
+    split, palette = graph.add("split"), graph.add("palettegen", "stats_mode=single")
+    use = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
+    graph.link_nodes(source, split, use, graph.add("buffersink"))
+    split.link_to(palette, 1)
+    palette.link_to(use, 0, 1)
+    graph.vpush(frame)
+    graph.vpush(None)
+    return timed_like(graph.vpull(), frame)

@@ -1,0 +1,1 @@
+"""The learned models, and the code that runs them."""

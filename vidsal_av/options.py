@@ -1,0 +1,55 @@
+"""Options are declared once, as dataclass fields. Checks, `--help` and chain files all read them there."""
+
+import re
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+
+from .errors import OptionError, suggestion
+
+T = TypeVar("T")
+FileName: TypeAlias = str | PathLike[str]
+Unit: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=10)]
+
+
+def option(default: T, text: str, metavar: str | None = None) -> T:
+    """A field that users set. One with the metavar FILE is taken as given; others must fit their type."""
+    return field(default=default, metadata={"help": text, "metavar": metavar})
+
+
+def checked(name: str, value: object, hint: Any) -> Any:
+    """The value as the hinted type. Numbers may come as text, and choices in any letter case."""
+    if get_origin(hint) is Literal:
+        choice = str(value).strip().lower()
+        if choice not in get_args(hint):
+            raise OptionError(f"{name} cannot be '{value}': {suggestion(choice, get_args(hint))}")
+        return choice
+    if get_origin(hint) is tuple and not isinstance(value, list | tuple):
+        value = () if value is None else (str(value),)
+    try:
+        return msgspec.convert(value.item() if hasattr(value, "item") else value, hint, strict=False)
+    except msgspec.ValidationError as error:
+        wanted = str(error).replace("`", "").replace(" | null", "").replace("Expected", "expected")
+        raise OptionError(f"{name} cannot be {value!r:.60}: {wanted}") from None
+
+
+def parse_time(name: str, value: str | float) -> float:
+    """Seconds, from a number, MM:SS or HH:MM:SS."""
+    text = f"{value:f}" if isinstance(value, float) else str(value).strip().removesuffix("s")
+    if not re.fullmatch(r"(\d{1,9}:){0,2}(\d{1,9}\.?\d*|\.\d+)", text):
+        raise OptionError(f"{name} cannot be '{value}': give seconds, MM:SS or HH:MM:SS")
+    return sum(float(part) * 60**power for power, part in enumerate(reversed(text.split(":"))))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A group of options that checks itself when it is made."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if each.metadata and each.metadata["metavar"] != "FILE":
+                object.__setattr__(self, each.name, checked(each.name, getattr(self, each.name), each.type))

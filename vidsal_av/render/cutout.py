@@ -1,0 +1,55 @@
+"""The subject without its background."""
+
+from dataclasses import dataclass
+
+import av
+import numpy as np
+
+from ..media.planes import blank_like, depth, has_alpha, planes
+from ..options import option
+from ..vision.arrays import Array, resize, size_of
+from . import Analysed, Look
+from .layers import blurred, composite, flat
+from .matte import matte
+from .palette import colour
+
+_EDGE_CONTRAST = 3  # Half-sure parts would show as ghosts.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cutout(Look):
+    """With real alpha, or over another background."""
+
+    background: str = option("transparent", "transparent, blur, or a colour such as green or #336699.", "KIND")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "background", self.background.strip().lower())
+        if self.background not in ("transparent", "blur"):
+            colour(self.background)
+
+    def render(self, frame: Analysed) -> av.VideoFrame:
+        source = frame.source
+        alpha = matte(frame, (source.width, source.height), _EDGE_CONTRAST)
+        if self.background == "transparent":
+            return _with_alpha(source, alpha)
+        if self.background == "blur":
+            layer = [resize(plane, size_of(alpha)) for plane in blurred(source, frame.map)]
+        else:
+            layer = list(flat(self.background, source, size_of(alpha)))
+        return composite(source, layer, 1 - alpha)
+
+
+def _with_alpha(source: av.VideoFrame, alpha: Array) -> av.VideoFrame:
+    if has_alpha(source):
+        alpha = alpha * planes(source)[3] / (2 ** depth(source) - 1)
+        format = source.format.name
+    else:
+        source = source.reformat(format=source.format.name.replace("p12", "p16"))
+        format = source.format.name.replace("yuvj", "yuv").replace("yuv", "yuva").replace("gbrp", "gbrap")
+    result = blank_like(source, format=format)
+    *colours, opacity = planes(result)
+    for ours, theirs in zip(colours, planes(source), strict=False):
+        ours[:] = theirs
+    opacity[:] = alpha * np.float32(2 ** depth(source) - 1) + np.float32(0.5)
+    return result

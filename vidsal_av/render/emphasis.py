@@ -1,0 +1,115 @@
+"""Region-of-interest side data that moves an encoder's bits to the subject."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import exp
+from typing import Annotated, TypeAlias
+
+import av
+import cv2
+import numpy as np
+from msgspec import Meta
+
+from ..errors import OptionError
+from ..media.encoding import Settings, merged
+from ..media.lavfi import Lavfi
+from ..media.planes import depth, planes, timed_like
+from ..options import Options, option
+from ..vision.arrays import Array, resize, size_of
+from . import Analysed
+
+Strength: TypeAlias = Annotated[float, Meta(ge=0, le=3)]
+_BLOCK = 16
+_MOST_CELLS = 64  # Along the long side. Each rectangle costs a filter of its own.
+_LEVELS = 4
+_QP_SPAN = 7.5  # Between subject and background, at strength 1.
+_QP_TO_HALVE_SIZE = 6.0
+_SETTLE_SECONDS = 0.15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Emphasis(Options):
+    """The source frames, tagged with quantiser offsets for x264, x265 or VP9."""
+
+    strength: Strength = option(1.0, "How far bits move to the subject; 0 is a plain encode.")
+
+    def renderer(self) -> "Emphasiser":
+        return Emphasiser(self.strength)
+
+
+class Emphasiser:
+    def __init__(self, strength: float) -> None:
+        self._span = strength * _QP_SPAN
+        self._time, self._importance, self._sureness = 0.0, np.empty(0), 0.0
+
+    def push(self, frame: Analysed) -> list[av.VideoFrame]:
+        return [self.tag(frame.source, frame, frame.map)]
+
+    def flush(self) -> list[av.VideoFrame]:
+        return []
+
+    def tag(self, picture: av.VideoFrame, frame: Analysed, saliency: Array) -> av.VideoFrame:
+        """A new frame that shares `picture`'s pixels, with offsets from `saliency`, which covers it."""
+        cell = _BLOCK * -(-max(picture.width, picture.height) // (_BLOCK * _MOST_CELLS))
+        cells = -(-picture.width // cell), -(-picture.height // cell)
+        self._follow(frame, saliency, cells)
+        levels = np.round(self._importance * _LEVELS).astype(np.uint8)
+        step, steps = self._span * self._sureness / _LEVELS, []
+        if step > 0.05 and levels.min() < levels.max():
+            balance = _balance(-step * levels, _detail(picture, cells))
+            for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
+                offset = round(100 * (balance - step * level)), 100 * (51 + 6 * (depth(picture) - 8))
+                for x, y, width, height in _rectangles(levels >= level):
+                    where = f"x={x * cell}:y={y * cell}:w={width * cell}:h={height * cell}"
+                    steps.append(("addroi", f"{where}:qoffset={offset[0]}/{offset[1]}"))
+        return timed_like(Lavfi(picture, steps).push(picture)[0], picture)
+
+    def _follow(self, frame: Analysed, saliency: Array, cells: tuple[int, int]) -> None:
+        """Importance eases in space and time, since a hard or jumping edge in quality shows as a halo or pumping."""
+        cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.6, 1)
+        importance = np.maximum(cover, cv2.GaussianBlur(cover, (0, 0), 0.7))
+        sureness = min(max((frame.confidence - 0.3) / 0.3, 0), 1)
+        if not frame.starts_shot and size_of(self._importance) == cells:
+            kept = exp((self._time - frame.time) / _SETTLE_SECONDS)
+            importance = np.maximum(importance, importance + kept * (self._importance - importance))
+            sureness += kept * (self._sureness - sureness)
+        self._time, self._importance, self._sureness = frame.time, importance, sureness
+
+
+def _detail(picture: av.VideoFrame, cells: tuple[int, int]) -> Array:
+    """Roughly how the bits of a plain encode fall on the cells."""
+    luma = cv2.resize(planes(picture)[0], (4 * cells[0], 4 * cells[1]), interpolation=cv2.INTER_NEAREST)
+    edges = np.abs(cv2.Laplacian(luma.astype(np.float32), cv2.CV_32F)) / 2 ** (depth(picture) - 8)
+    return np.sqrt(resize(edges, cells)) + 0.5
+
+
+def _balance(offsets: Array, detail: Array) -> float:
+    """The offset to add everywhere so that the frame's size stays about the same."""
+    return float(_QP_TO_HALVE_SIZE * np.log2(np.average(2 ** (-offsets / _QP_TO_HALVE_SIZE), weights=detail)))
+
+
+def _rectangles(marked: Array) -> Iterator[tuple[int, int, int, int]]:
+    """X, y, width and height of rectangles that tile the marked cells: runs, joined where rows repeat them."""
+    rows, columns = np.nonzero(np.diff(marked, axis=1, prepend=False, append=False))
+    tops: dict[tuple[int, int, int], int] = {}
+    for row, left, right in zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True):
+        tops[row, left, right] = tops.pop((row - 1, left, right), row)
+    return ((left, top, right - left, row - top + 1) for (row, left, right), top in tops.items())
+
+
+def honouring_regions(encoder: str, settings: Settings) -> Settings:
+    """Settings under which the encoder obeys regions. Encoders ignore them silently otherwise."""
+    lists = [settings.get(key, "") for key in ("x264-params", "x264opts", "x265-params")]
+    given = settings | dict(part.partition("=")[::2] for text in lists for part in text.replace("_", "-").split(":"))
+    if encoder not in ("libx264", "libx265", "libvpx-vp9"):
+        raise OptionError(f"{encoder} ignores regions of interest: use libx264, libx265 or libvpx-vp9")
+    if given.keys() & {"qp", "lossless"} or (encoder == "libx264" and float(given.get("crf", 1)) < 1):
+        raise OptionError("a fixed quantiser or lossless encoding ignores regions of interest: use crf or bitrate")
+    if given.keys() & {"interlaced", "tff", "bff"} or "ildct" in given.get("flags", ""):
+        raise OptionError("interlaced encoding ignores regions of interest")
+    if encoder == "libvpx-vp9":
+        pace = str(max(5, int(given.get("cpu-used", 5))))
+        return settings | {"deadline": "realtime", "cpu-used": pace, "aq-mode": "0", "lag-in-frames": "0"}
+    mode = given["aq-mode"] if given.get("aq-mode") in ("1", "2", "3", "4") else "1" if encoder == "libx264" else "2"
+    strength = float(given.get("aq-strength", 1)) or 1
+    return merged(settings, {f"{encoder[3:]}-params": f"aq-mode={mode}:aq-strength={strength}"})

@@ -1,0 +1,40 @@
+"""Colours by name."""
+
+import re
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..errors import OptionError, suggestion
+from ..vision.arrays import Array
+
+_COLORMAPS = {name[9:].lower(): getattr(cv2, name) for name in dir(cv2) if name.startswith("COLORMAP_")}
+_COLOURS = {
+    "black": "000000",
+    "white": "ffffff",
+    "gray": "808080",
+    "red": "ff0000",
+    "green": "00b140",
+    "blue": "0047bb",
+}
+
+
+@cache
+def colormap(name: str) -> Array:
+    """(256, 3) sRGB bytes."""
+    ramp, key = np.arange(256, dtype=np.uint8)[:, None], name.strip().lower().replace("grey", "gray")
+    if key == "gray":
+        return np.repeat(ramp, 3, axis=1)
+    if key not in _COLORMAPS:
+        raise OptionError(f"there is no colormap '{name}': {suggestion(key, [*_COLORMAPS, 'gray'])}")
+    return cv2.applyColorMap(ramp, _COLORMAPS[key])[:, 0, ::-1]
+
+
+def colour(name: str) -> Array:
+    """(1, 3) sRGB bytes, from a name or #RRGGBB."""
+    key = name.strip().lower().replace("grey", "gray")
+    digits = _COLOURS.get(key, key.removeprefix("#"))
+    if not re.fullmatch("[0-9a-f]{6}", digits):
+        raise OptionError(f"'{name}' is not a colour: give #RRGGBB or one of {', '.join(_COLOURS)}")
+    return np.frombuffer(bytes.fromhex(digits), np.uint8)[None]

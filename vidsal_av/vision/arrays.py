@@ -1,0 +1,53 @@
+"""The array type, and the few operations that every algorithm shares."""
+
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Size: TypeAlias = tuple[int, int]
+"""Width and height in pixels, in OpenCV's order."""
+
+
+def size_of(image: Array) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+def resize(image: Array, size: Size) -> Array:
+    """Scale with no aliasing. Returns the image itself when it already has that size."""
+    if size_of(image) == size:
+        return image
+    shrinks_much = image.shape[1] >= 2 * size[0]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks_much else cv2.INTER_LINEAR)
+
+
+def fit_long_side(width: float, height: float, long_side: int, multiple: int = 1) -> Size:
+    """The size of that shape whose longer side is `long_side`."""
+    scale = long_side / max(width, height) / multiple
+    return max(1, round(width * scale)) * multiple, max(1, round(height * scale)) * multiple
+
+
+@lru_cache(maxsize=8)
+def pixel_grid(size: Size) -> Array:
+    """The (x, y) of every pixel, as a read-only (height, width, 2) array."""
+    grid = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
+    grid.flags.writeable = False
+    return grid
+
+
+def stretch(values: Array, floor: float = 1e-9) -> Array:
+    """Rescale to 0..1. A spread under `floor` stays small, so noise is not blown up."""
+    low = values.min()
+    return (values - low) / max(values.max() - low, floor)
+
+
+def sigmoid(values: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * values)
+
+
+def to_bytes(unit: Array) -> Array:
+    """Values in 0..1 as uint8."""
+    return cv2.convertScaleAbs(unit, alpha=255)

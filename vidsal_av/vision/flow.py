@@ -1,0 +1,56 @@
+"""Dense optical flow, and carrying images along it."""
+
+import cv2
+import numpy as np
+
+from .arrays import Array, pixel_grid, resize, size_of
+
+_PATCH = 8
+_SMALLEST_SIDE = 32  # DIS needs room for a pyramid of its patches.
+
+
+def dense_flow(current: Array, other: Array, fine: bool = True) -> Array:
+    """Where each pixel of `current` lies in `other`, as (height, width, 2) offsets in pixels.
+
+    Both are uint8 gray. The method is dense inverse search (Kroeger et al. 2016). Without `fine`
+    it stops at half size, for a quarter of the cost.
+    """
+    height, width = current.shape
+    if min(height, width) < _SMALLEST_SIDE:
+        margins = (0, max(_SMALLEST_SIDE - height, 0)), (0, max(_SMALLEST_SIDE - width, 0))
+        return dense_flow(np.pad(current, margins, "edge"), np.pad(other, margins, "edge"))[:height, :width]
+    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    search.setFinestScale(0 if fine else 1)
+    search.setPatchSize(_PATCH)
+    search.setGradientDescentIterations(8)
+    return search.calc(current, other, None)  # type: ignore[call-overload]
+
+
+def scale_flow(flow: Array, like: Array) -> Array:
+    """The same motion on the pixel grid of `like`."""
+    if size_of(flow) == size_of(like):
+        return flow
+    return resize(flow * np.float32(like.shape[1] / flow.shape[1]), size_of(like))
+
+
+def warp(other: Array, flow: Array) -> Array:
+    """Bring an image of the other frame into the frame that `flow` starts from."""
+    places = pixel_grid(size_of(other)) + scale_flow(flow, other)
+    return cv2.remap(other, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def length(flow: Array) -> Array:
+    """The length of each vector."""
+    return np.abs(np.ascontiguousarray(flow).view(np.complex64)[..., 0])
+
+
+def invert(flow: Array) -> Array:
+    """The flow that leads back from the other frame."""
+    return -warp(flow, -flow)
+
+
+def sample(flow: Array, points: Array) -> Array:
+    """The flow at (x, y) points. Points and offsets are in units of the long side."""
+    scale = max(size_of(flow))
+    x, y = np.clip(points * scale, 0, np.subtract(size_of(flow), 1)).astype(int).T
+    return flow[y, x] / scale
