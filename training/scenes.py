@@ -16,7 +16,7 @@ from vidsal_av.vision.flow import dense_flow, length, warp
 
 SIZE = WIDTH, HEIGHT = 256, 192
 HALF = WIDTH // 2, HEIGHT // 2
-BYSTANDER = 0.2  # The label of an object that stands still beside one that moves.
+BYSTANDER = 0.1  # The label of an object that stands still beside one that moves briskly.
 _FONT_FOLDER = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _FONTS = sorted(
     font
@@ -46,20 +46,32 @@ class Stills:
         return cv2.imdecode(image, cv2.IMREAD_COLOR_RGB), cv2.imdecode(mask, cv2.IMREAD_GRAYSCALE)
 
 
-def scene(stills: Stills, index: int, random: Generator) -> tuple[Array, Array, Array]:
-    """An RGB image, its relative speed, and half-size labels for subject and text."""
+def scene(stills: Stills, index: int, random: Generator, crowded: bool = True) -> tuple[Array, Array, Array]:
+    """An RGB image, its relative speed, and half-size labels for subject and text.
+
+    `crowded` scenes have more bystanders, and things that pass in front of the subject.
+    """
     image, mask = _place(*stills[index], random, zoom=np.exp(random.triangular(-1.0, 0.1, 0.5)))
-    movers, label = [mask] if random.random() < 0.7 else [], mask
-    if random.random() < 0.15:
+    objects = [mask]
+    if crowded and random.random() < 0.4:
+        objects = _split(mask)
+    for _ in range(random.choice(3, p=(0.72, 0.2, 0.08) if crowded else (0.85, 0.15, 0))):
         other, cutout = _place(*stills[random.integers(len(stills))], random, zoom=random.uniform(0.35, 0.9))
-        image, mask = _blend(image, other, cutout), mask * (1 - cutout)
-        # Either may be the mover, so that a pasted edge tells the network nothing.
-        first, second = (mask, cutout) if random.random() < 0.5 else (cutout, mask)
-        movers = [[first], [first], [first, second], []][random.integers(4)]
-        label = first + second * (BYSTANDER if len(movers) == 1 else 1)
+        image, objects = _blend(image, other, cutout), [*(each * (1 - cutout) for each in objects), cutout]
+    # Any of them may be the mover, so that a pasted edge tells the network nothing.
+    objects = [objects[place] for place in random.permutation(len(objects)) if objects[place].mean() > 0.002]
+    label, movers = sum(objects, 0 * mask), objects if random.random() < 0.7 else []
+    stands_out = len(objects) > 1 and random.random() < 0.6
+    if stands_out:
+        label, movers = objects[0] + BYSTANDER * (label - objects[0]), objects[:1]
+    elif movers and crowded and random.random() < 0.2:  # A gesture takes nothing from those who keep still.
+        movers = [movers[0] * resize((_noise(random, 5) > 0.3).astype(np.float32), SIZE)]
     elif random.random() < 0.02:
-        image, movers, label = _nothing(image, mask, random), [], 0 * mask
-    speed = _speed(image, movers, random)
+        image, movers, label = _nothing(image, label, random), [], 0 * mask
+    if crowded and random.random() < 0.1:
+        front, posts = _place(*stills[random.integers(len(stills))], random, zoom=1.5)[0], _posts(random)
+        image, label, movers = _blend(image, front, posts), label * (1 - posts), [each * (1 - posts) for each in movers]
+    speed = _speed(image, movers, random, brisk=stands_out or (bool(movers) and crowded and random.random() < 0.3))
     text = np.zeros_like(label)
     if random.random() < 0.12:
         if random.random() < 0.25:
@@ -70,6 +82,23 @@ def scene(stills: Stills, index: int, random: Generator) -> tuple[Array, Array, 
 
 def _blend(under: Array, over: Array, alpha: Array) -> Array:
     return cv2.blendLinear(over, under, alpha, 1 - alpha)
+
+
+def _split(mask: Array) -> list[Array]:
+    """A mask's largest object, and the rest."""
+    parts = cv2.connectedComponents((mask > 0).astype(np.uint8))[1]
+    largest = parts == np.bincount(parts.ravel(), mask.ravel()).argmax()
+    return [mask * largest, mask * ~largest]
+
+
+def _posts(random: Generator) -> Array:
+    """The outline of trunks, poles and rails."""
+    posts = np.zeros((HEIGHT, WIDTH), np.float32)
+    for _ in range(random.integers(1, 4)):
+        middle, lean = random.uniform(0.1, 0.9, 2) * SIZE, random.normal(0, 0.15) + (random.random() < 0.2) * np.pi / 2
+        ends = [(middle + side * np.array([np.sin(lean), np.cos(lean)])).astype(int) for side in (-WIDTH, WIDTH)]
+        cv2.line(posts, *ends, 1, int(random.integers(2, 14)))
+    return cv2.blur(posts, (2, 2))
 
 
 def _without_subject(image: Array, mask: Array) -> Array:
@@ -113,9 +142,9 @@ def _noise(random: Generator, cells: int, channels: int = 1) -> Array:
     return cv2.resize(coarse, HALF, interpolation=cv2.INTER_CUBIC)
 
 
-def _speed(image: Array, movers: list[Array], random: Generator) -> Array:
+def _speed(image: Array, movers: list[Array], random: Generator, brisk: bool) -> Array:
     """Invent a neighbouring frame and measure it as the product does, so that the faults are real ones."""
-    if random.random() < (0.05 if movers else 0.35):
+    if not brisk and random.random() < (0.05 if movers else 0.35):
         return np.zeros((HEIGHT, WIDTH), np.float32)
     gray = resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), HALF)
     place = pixel_grid(HALF) / HALF[0] - np.float32([0.5, 0.375])
@@ -133,7 +162,8 @@ def _speed(image: Array, movers: list[Array], random: Generator) -> Array:
         heading = random.uniform(0, 2 * np.pi)
         travel = np.array([np.cos(heading), 0.6 * np.sin(heading)]) * random.uniform(0.1, 2)
         limbs = random.uniform(0.1, 0.8) * _noise(random, random.integers(3, 10), 2)
-        own = (background.mean((0, 1)) + pace * (travel + limbs)).astype(np.float32)
+        own_pace = max(pace, random.uniform(1, 3) / max(np.linalg.norm(travel), 0.7)) if brisk else pace
+        own = (background.mean((0, 1)) + own_pace * (travel + limbs)).astype(np.float32)
         other = _blend(other, warp(gray, own), warp(resize(mask, HALF), own).clip(0, 1))
     other = cv2.add(other, random.normal(0, random.uniform(0, 2), other.shape), dtype=cv2.CV_8U)
     flow = dense_flow(gray, other, fine=random.random() < 0.8)

@@ -25,12 +25,14 @@ class Batches(Dataset[tuple[Tensor, Tensor, Tensor]]):
 
     stills: Stills
     seed: int
+    steps: int
 
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor, Tensor]:
         epoch, place = divmod(step, len(self.stills) // BATCH)
         order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(self.stills))
         random = np.random.default_rng([self.seed, 1, step])
-        scenes = [scene(self.stills, index, random) for index in order[place * BATCH :][:BATCH]]
+        crowded = step >= self.steps / 2  # Plain scenes come first, while the decoder learns outlines.
+        scenes = [scene(self.stills, index, random, crowded) for index in order[place * BATCH :][:BATCH]]
         images, speeds, labels = (torch.from_numpy(np.stack(part)) for part in zip(*scenes, strict=True))
         return images, speeds[:, None], labels
 
@@ -57,7 +59,7 @@ def train(stills: Stills, checkpoint: Path, steps: int, seed: int) -> Objectness
         optimiser.load_state_dict(saved["optimiser"])
         first = saved["step"]
     compiled, losses, started = torch.compile(network.train()), [], time.perf_counter()
-    batches = DataLoader(Batches(stills, seed), batch_size=None, sampler=range(first, steps), num_workers=1)
+    batches = DataLoader(Batches(stills, seed, steps), batch_size=None, sampler=range(first, steps), num_workers=1)
     for step, (images, speeds, labels) in enumerate(batches, first):
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min((step + 1) / 200, 1 - step / steps)

@@ -78,7 +78,7 @@ def build_filters(tables: list[Table], path: Path) -> list[Filter]:
     filters = []
     for place, table in enumerate(tables, 1):
         try:
-            filters.append(_build(table))
+            filters.append(build_filter(table))
         except OptionError as error:
             raise OptionError(f"{path}: filter {place} ({table['name']}): {error}") from None
     try:
@@ -90,7 +90,7 @@ def build_filters(tables: list[Table], path: Path) -> list[Filter]:
     return filters
 
 
-def _build(table: Table) -> Filter:
+def build_filter(table: Table) -> Filter:
     make = _filter_class(table["name"])
     parameters = inspect.signature(make).parameters
     hints = get_type_hints(make.__init__ if inspect.isclass(make) else make, include_extras=True)

@@ -8,6 +8,7 @@ import av
 
 from .chain import Chain
 from .framing.crop import Crop
+from .framing.planner import chain_share
 from .options import FileName
 from .render import Look
 from .render.emphasis import Emphasis
@@ -36,7 +37,7 @@ class Graph:
     ) -> None:
         output, crops = output or Overlay(), isinstance(output, Crop)
         if not isinstance(chain, Chain):
-            share = lookahead and lookahead / (3 if crops else 1)
+            share = chain_share(lookahead) if crops else lookahead
             chain = Chain.load(chain, lookahead=share, pixel_aspect=pixel_aspect, rate=rate, array_format=array_format)
         left = lookahead and max(lookahead - chain.lookahead_seconds, 0)
         self._chain, self._renderer = chain, output.renderer(left) if isinstance(output, Crop) else output.renderer()

@@ -8,8 +8,8 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from .frame import Frame
-from .media.colour import to_srgb
-from .media.planes import depth, has_alpha, planes
+from .media.colour import matrix_of, to_srgb
+from .media.planes import blank_like, depth, has_alpha, planes
 from .media.upright import Upright, shown_size
 from .vision.arrays import Array, Size, fit_long_side, resize, size_of
 from .vision.bars import bars_hold, picture_area
@@ -37,16 +37,13 @@ class Intake:
 
     def _record(self, source: av.VideoFrame) -> Frame:
         whole, before = self._shrunk(source), self._area
-        self._follow_bars(source, whole[..., 1])
+        self._follow_bars(source, whole)
         if self._area != before:
             whole = self._shrunk(source)
-        width, height = shown_size(source, self._upright.pixel_aspect)
-        image = resize(
-            self._area.of(whole), fit_long_side(width * self._area.width, height * self._area.height, SIDE, 4)
-        )
-        half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        thumbnail = cv2.resize(half, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        contrast = max(np.ptp(channel) for channel in cv2.split(thumbnail))
+        image = np.ascontiguousarray(resize(self._area.of(whole), self._image_size(source)))
+        half = cv2.resize(image, None, fx=0.5, fy=0.5)
+        thumbnail = cv2.resize(half, None, fx=0.5, fy=0.5)
+        contrast = max(high - low for low, high, *_ in map(cv2.minMaxLoc, cv2.split(thumbnail)))
         given = source.time if source.time_base else None
         if self._number:
             self._time = given if given is not None and given > self._time else self._time + self._step
@@ -59,25 +56,32 @@ class Intake:
             number=self._number - 1,
             time=self._time,
             area=self._area,
-            image=np.ascontiguousarray(image),
+            image=image,
             gray=cv2.cvtColor(half, cv2.COLOR_RGB2GRAY),
             thumbnail=thumbnail,
-            visibility=min(max((int(contrast) - _BLANK) / (_CLEAR - _BLANK), 0), 1),
+            visibility=min(max((contrast - _BLANK) / (_CLEAR - _BLANK), 0), 1),
             starts_shot=self._number == 1 or self._area != before,
         )
 
+    def _image_size(self, source: av.VideoFrame) -> Size:
+        width, height = shown_size(source, self._upright.pixel_aspect)
+        return fit_long_side(width * self._area.width, height * self._area.height, SIDE, 4)
+
     def _shrunk(self, source: av.VideoFrame) -> Array:
         """The whole frame, at the size that gives the part between the bars its analysis size."""
-        width, height = shown_size(source, self._upright.pixel_aspect)
-        inner = fit_long_side(width * self._area.width, height * self._area.height, SIDE, 4)
-        size: Size = round(inner[0] / self._area.width), round(inner[1] / self._area.height)
-        rgb = to_srgb(source, size, self._scaler, Interpolation.AREA)
+        width, height = self._image_size(source)
+        small = blank_like(source, (2 * round(width / self._area.width / 2), 2 * round(height / self._area.height / 2)))
+        small.colorspace = small.colorspace if source.format.is_rgb else matrix_of(source)
+        for ours, theirs in zip(planes(small), planes(source), strict=True):
+            ours[:] = resize(theirs, size_of(ours))
+        rgb = to_srgb(small, (small.width, small.height), self._scaler, Interpolation.BILINEAR)
         if has_alpha(source):  # What is transparent is not there to be seen.
-            alpha = resize(planes(source)[3], size) / np.float32(2 ** depth(source) - 1)
+            alpha = planes(small)[3] / np.float32(2 ** depth(source) - 1)
             rgb = cv2.blendLinear(rgb, np.full_like(rgb, 128), alpha, 1 - alpha)
         return rgb
 
-    def _follow_bars(self, source: av.VideoFrame, gray: Array) -> None:
+    def _follow_bars(self, source: av.VideoFrame, whole: Array) -> None:
+        gray = cv2.cvtColor(whole, cv2.COLOR_RGB2GRAY)
         if self._area != WHOLE and not bars_hold(gray, self._area):
             self._area = WHOLE
         if _smaller(picture_area(gray), self._area, size_of(gray)):

@@ -17,7 +17,7 @@ from . import Step
 class Camera(Step):
     """Adds the camera's flow, and speed against the background averaged over about `memory_seconds`."""
 
-    memory_seconds: Seconds = 0.1
+    memory_seconds: Seconds = 0.03
     needs = ("flow",)
     adds = ("camera_flow", "speed")
 

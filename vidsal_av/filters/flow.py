@@ -2,18 +2,28 @@
 
 from dataclasses import dataclass, replace
 
+from typing import Annotated
+
 import numpy as np
+from msgspec import Meta
 
 from ..frame import Frame
+from ..vision.arrays import Array
 from ..vision.flow import dense_flow
 from . import Step
 
 
 @dataclass
 class Flow(Step):
-    """Flow to the previous frame. With `peek`, a shot's first frame waits for the second and borrows its motion."""
+    """Flow to the previous frame. With `peek`, a shot's first frame waits for the second and borrows its motion.
 
-    fine: bool = True
+    Patches of `patch` pixels, `stride` apart, are matched at a quarter of the image's size, or with `fine` at half.
+    """
+
+    fine: bool = False
+    patch: Annotated[int, Meta(ge=4, le=12)] = 4
+    stride: Annotated[int, Meta(ge=1, le=11)] = 2
+    iterations: Annotated[int, Meta(ge=1, le=100)] = 12
     peek: bool = True
     adds = ("flow",)
 
@@ -31,11 +41,14 @@ class Flow(Step):
             self._waiting = [replace(frame, flow=np.zeros((*frame.gray.shape, 2), np.float32))]
             return [] if self.peek else [self._waiting.pop()]
         interval = frame.time - previous.time
-        ready = [replace(frame, flow=dense_flow(frame.gray, previous.gray, self.fine), interval=interval)]
+        ready = [replace(frame, flow=self._between(frame, previous), interval=interval)]
         if self._waiting:
             first = self._waiting.pop()
-            ready.insert(0, replace(first, flow=-dense_flow(first.gray, frame.gray, self.fine), interval=interval))
+            ready.insert(0, replace(first, flow=-self._between(first, frame), interval=interval))
         return ready
 
     def flush(self) -> list[Frame]:
         return self._waiting + super().flush()
+
+    def _between(self, start: Frame, end: Frame) -> Array:
+        return dense_flow(start.gray, end.gray, self.fine, self.patch, self.stride, self.iterations)

@@ -14,10 +14,10 @@ from . import Positive, Step
 class Motion(Step):
     """Change of velocity between the two latest flows (Singh et al., Eq. 3 and 4).
 
-    A change of `scale` long sides per second scores one half.
+    It is scaled by the frame's largest change plus `floor` long sides per second, so that noise stays faint.
     """
 
-    scale: Positive = 0.1
+    floor: Positive = 0.05
     needs = ("flow", "regions")
     adds = ("motion",)
 
@@ -30,4 +30,4 @@ class Motion(Step):
             self._velocity = velocity = frame.flow / np.float32(frame.interval * max(frame.gray.shape))
             if previous is not None:
                 change = frame.regions.mean(length(velocity - previous))
-        return frame.with_feature("motion", change / (change + self.scale))
+        return frame.with_feature("motion", (change - change.min()) / (np.ptp(change) + self.floor))

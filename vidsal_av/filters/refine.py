@@ -16,9 +16,9 @@ from . import Positive, Step
 class Refine(Step):
     """A guided filter over `radius` half-size pixels, then `contrast` about one half."""
 
-    radius: Annotated[int, Meta(ge=1, le=40)] = 2
+    radius: Annotated[int, Meta(ge=1, le=40)] = 1
     softness: Positive = 0.002
-    contrast: Positive = 1
+    contrast: Positive = 1.4
     needs = ("saliency",)
     adds = ("saliency",)
 

@@ -8,7 +8,7 @@ from ..options import Seconds
 from ..vision.change import plain_change, unexplained_change
 from . import Positive, Step
 
-_JUMP = 1.7  # A cut changes this many times more than the frames around it do.
+_CALM = 5  # Frames are calm beside a change this many times their own.
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Shots(Step):
     it is over within the look-ahead.
     """
 
-    threshold: Positive = 0.3
+    threshold: Positive = 0.65
     lookahead_seconds: Seconds = 0.06
     adds = ("starts_shot",)
     lookahead_frames = 1
@@ -27,7 +27,7 @@ class Shots(Step):
     def forget(self) -> None:
         self._held: deque[Frame] = deque()
         self._last: Frame | None = None
-        self._recent: deque[float] = deque([0.0], maxlen=3)
+        self._recent: deque[float] = deque(maxlen=12)
 
     def push(self, frame: Frame) -> list[Frame]:
         self._held.append(frame)
@@ -44,25 +44,25 @@ class Shots(Step):
         if last is None:
             return frame
         change = plain_change(last.thumbnail, frame.thumbnail)
+        bar = self._bar(frame, change)
         fades = (last.visibility == 0) != (frame.visibility == 0)
-        if fades or self._breaks(last, frame, change):
-            if any(self._resumes(last, later, change) for later in self._held):
-                self._last = last  # A flash: what follows is compared with what came before it.
-                return frame
-            self._recent.extend([0.0] * 3)
-            return replace(frame, starts_shot=True)
-        self._recent.append(change)
-        return frame
+        if not (fades or (change > bar and unexplained_change(last.thumbnail, frame.thumbnail) > bar)):
+            self._recent.append(change)
+            return frame
+        if any(self._resumes(last, later, min(self.threshold, change / 2)) for later in self._held):
+            self._last = last  # A flash: what follows is compared with what came before it.
+            return frame
+        self._recent.clear()
+        return replace(frame, starts_shot=True)
 
-    def _breaks(self, last: Frame, frame: Frame, change: float) -> bool:
-        if change < self.threshold:
-            return False
-        following = plain_change(frame.thumbnail, self._held[0].thumbnail) if self._held else 0
-        before = max(self._recent)
-        sudden = change > _JUMP * min(before, following) and change > 1.1 * before if before else True
-        return sudden and unexplained_change(last.thumbnail, frame.thumbnail) > self.threshold
+    def _bar(self, frame: Frame, change: float) -> float:
+        """The change that a cut must pass here. Amid calm a smaller one will do, as in a jump cut."""
+        calm = len(self._recent) > 1 and change > _CALM * max(self._recent)
+        if calm and self._held:
+            calm = change > _CALM * plain_change(frame.thumbnail, self._held[0].thumbnail)
+        return self.threshold * (0.3 if calm else 1)
 
-    def _resumes(self, last: Frame, later: Frame, change: float) -> bool:
-        if (last.visibility == 0) != (later.visibility == 0):
-            return False
-        return unexplained_change(last.thumbnail, later.thumbnail) < min(self.threshold, change / 2)
+    def _resumes(self, last: Frame, later: Frame, bar: float) -> bool:
+        if last.visibility == 0 or later.visibility == 0:
+            return last.visibility == later.visibility
+        return unexplained_change(last.thumbnail, later.thumbnail) < bar

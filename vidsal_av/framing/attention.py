@@ -21,6 +21,9 @@ class Wish:
     centred: float
     """The place that puts the subject in the middle."""
 
+    def moved(self, pixels: float) -> "Wish":
+        return Wish(self.ranges + pixels, self.centred + pixels)
+
 
 def subject_weights(saliency: Array) -> Array:
     """The sure part of a map, with the top of the subject counting more: that is where heads are."""

@@ -13,9 +13,9 @@ from .attention import Wish
 from .path import EASE_SECONDS
 
 _MOVE_COSTS = (1.0, 1.0, 0.5)  # Per pixel of the first, second and third differences.
-_MISS_COSTS = np.array([3.0, 6.0, 12.0])  # Per pixel and second outside each of a wish's ranges.
+_MISS_COSTS = np.array([4.0, 10.0, 20.0])  # Per pixel and second outside each of a wish's ranges.
 _OFF_CENTRE_COST, _CENTRING_COST = 2.0, 0.25
-_DEAD_ZONE = 0.14  # Of the window, to each side.
+_MARGIN, _DEAD_ZONE = 0.08, 0.08  # Of the window, to each side.
 _LEAD_SECONDS, _MOST_LEAD = 0.25, 0.1
 
 
@@ -32,26 +32,17 @@ def next_points(
 
     `times` count control points from the first new one, and each wish holds for its `seconds`.
     """
-    still, dead_zone = camera == "still", window * _DEAD_ZONE * (0.2 if camera == "track" else 1)
-    known, wanted = list(points[-3:]), 1 if points else 2
+    known, wanted, still = list(points[-3:]), 1 if points else 2, camera == "still"
     if not wishes or limits[0] >= limits[1] or (still and known):
         return [known[-1] if known else sum(limits) / 2] * wanted
-    centred = np.array([each.centred for each in wishes])
-    if len(times) > 2:  # Leave room ahead of a moving subject.
-        drift = np.polyfit(times * EASE_SECONDS, centred, 1)[0]
-        centred += np.clip(drift * _LEAD_SECONDS, -_MOST_LEAD * window, _MOST_LEAD * window)
-    centred = np.clip(centred, *np.transpose([each.ranges[0] for each in wishes]))
-    middles = centred[:, None, None] + np.array([[-dead_zone, dead_zone], [0, 0]])
-    ranges = np.concatenate([[each.ranges for each in wishes], middles], axis=1).clip(*limits)
-    if (
-        len(set(known[-2:])) == 1
-        and (ranges[:, :-1, 0] - 1 <= known[-1]).all()
-        and (known[-1] <= ranges[:, :-1, 1] + 1).all()
-    ):
+    ranges = np.array([each.ranges for each in wishes])
+    comfort = _comfort(times, ranges[:, 0], np.array([each.centred for each in wishes]), window, camera == "track")
+    ranges = np.concatenate([ranges, comfort], axis=1).clip(*limits)
+    if len(set(known[-2:])) == 1 and ranges[:, :-1, 0].max() - 1 <= known[-1] <= ranges[:, :-1, 1].min() + 1:
         return [known[-1]]
 
     count = max(int(times.max() + 1.5) + 1, 2)
-    spline = _spline(times + len(known), len(known) + count)
+    spline = _spline(np.maximum(times + len(known), 0), len(known) + count)
     costs = (seconds[:, None] * [*_MISS_COSTS, _OFF_CENTRE_COST, _CENTRING_COST]).ravel()
     terms = [(np.repeat(spline, ranges.shape[1], axis=0), ranges.reshape(-1, 2), costs)]
     unit = np.eye(len(known) + count)
@@ -62,6 +53,19 @@ def next_points(
     rows, bounds, weights = (np.concatenate(part) for part in zip(*terms, strict=True))
     bounds = bounds - (rows[:, : len(known)] @ np.array(known, float))[:, None]
     return _least_excess(rows[:, len(known) :], bounds, weights)[:wanted].tolist()
+
+
+def _comfort(times: Array, holding: Array, centred: Array, window: float, track: bool) -> Array:
+    """Two more ranges for each time: where the subject has a margin, and where it is best placed."""
+    low = np.minimum(holding[:, 0] + _MARGIN * window, centred - _DEAD_ZONE * window)
+    high = np.maximum(holding[:, 1] - _MARGIN * window, centred + _DEAD_ZONE * window)
+    slack = 0.15 if track else 1.0
+    if np.ptp(times) > 1 and low.max() > high.min():  # The camera must move anyway, so it may as well lead.
+        lead = np.clip(np.polyfit(times * EASE_SECONDS, centred, 1)[0] * _LEAD_SECONDS / window, -_MOST_LEAD, _MOST_LEAD)
+        slack *= 1 - 0.8 * abs(lead) / _MOST_LEAD
+        centred = np.clip(centred + lead * window, low, high)
+    ends = np.column_stack([low, high, centred, centred]) - centred[:, None]
+    return (centred[:, None] + slack * ends).reshape(-1, 2, 2)
 
 
 def _spline(times: Array, count: int) -> Array:

@@ -38,10 +38,6 @@ class Cropper:
         self._options, self._plan, self._emphasiser = options, plan, emphasiser
         self._scaler = VideoReformatter()
 
-    @property
-    def path(self) -> CropPath:
-        return self._plan.path if isinstance(self._plan, Planner) else self._plan
-
     def push(self, frame: Analysed) -> list[av.VideoFrame]:
         return [self.render(each) for each in (self._plan.push(frame) if isinstance(self._plan, Planner) else [frame])]
 
@@ -49,7 +45,8 @@ class Cropper:
         return [self.render(frame) for frame in self._plan.flush()] if isinstance(self._plan, Planner) else []
 
     def render(self, frame: Analysed) -> av.VideoFrame:
-        path, picture = self.path, shown_size(frame.source, frame.pixel_aspect)
+        path = self._plan.path if isinstance(self._plan, Planner) else self._plan
+        picture = shown_size(frame.source, frame.pixel_aspect)
         if picture != path.source.size:
             raise OptionError("the crop path is for a {}x{} picture, not {}x{}".format(*path.source.size, *picture))
         shot = path.shot_at(frame.time)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..vision.arrays import Array, Size
-from .attention import follow_one, head_first, own_part, wish
+from .attention import Wish, follow_one, head_first, own_part, wish
 from .camera import next_points
 from .path import EASE_SECONDS, Keyframe, ShotPath
 
-_FARTHEST_POINT = 24
+_FARTHEST_SECONDS = 7
+_NEAREST_END = 3  # Control points. A path planned over fewer would never find a move worth its cost.
 
 
 @dataclass(frozen=True)
@@ -34,36 +35,34 @@ class Operator:
         self._count = 0
 
     def plan_for(self, time: float, glances: Sequence[Glance]) -> None:
-        """Settle the keyframes that shape the path at `time`, knowing the glances from then on."""
+        """Settle the keyframes that shape the path at `time`, knowing the glances from a little before it on."""
         while self._count < int((time + 0.01 - self.shot.start) / EASE_SECONDS + 0.5) + 2:
-            points = [(each.time - self.shot.start) / EASE_SECONDS - self._count for each in glances]
-            useful = [(max(at, -1.5), each) for at, each in zip(points, glances, strict=True) if at < _FARTHEST_POINT]
-            useful = [(max(at, 0) if not self._count else at, each) for at, each in useful if each.seconds > 0]
-            if useful and self._count and useful[-1][0] < 0:
-                # With little look-ahead, the newest sight of the subject has to speak for the near future.
-                useful += [(ahead, Glance(0, useful[-1][1].weights, EASE_SECONDS)) for ahead in (0, 1, 2)]
-            for x, y in zip(*self._next(np.array([at for at, _ in useful]), [each for _, each in useful]), strict=True):
+            now = self.shot.start + self._count * EASE_SECONDS
+            useful = [each for each in glances if each.seconds and each.time < now + _FARTHEST_SECONDS]
+            times = (np.array([each.time for each in useful]) - now) / EASE_SECONDS
+            maps, planned = [each.weights for each in useful], []
+            for axis, window in enumerate((self.shot.width, self.shot.height)):
+                seconds, limits = np.array([each.seconds for each in useful]), self._limits[axis]
+                wishes = self._wishes(axis, times, maps, seconds) if maps and limits[0] < limits[1] else []
+                foreseen = _foreseen(times, wishes, seconds, window)
+                planned.append(next_points(self._points[axis], *foreseen, limits, window, self._camera))
+            for x, y in zip(*planned, strict=True):
                 self._add(x, y)
 
-    def _next(self, times: Array, glances: Sequence[Glance]) -> list[list[float]]:
-        maps, seconds = [each.weights for each in glances], np.array([each.seconds for each in glances])
-        planned = []
-        for axis, window in enumerate((self.shot.width, self.shot.height)):
-            wishes, length, limits = [], self._picture[axis], self._limits[axis]
-            if maps and limits[0] < limits[1]:
-                profiles = np.array([weights.sum(axis=axis) for weights in maps])
-                cells = window * profiles.shape[1] / length
-                route = follow_one(profiles, seconds, cells, self._subject[axis])
-                self._subject[axis] = route[min(int(np.searchsorted(times, times[0] + 1)), len(route) - 1)]
-                for index, (profile, cell) in enumerate(zip(profiles, route, strict=True)):
-                    own = own_part(profile, cell, cells) + 1e-9
-                    if axis == 0:  # The height is then chosen for the same subject.
-                        maps[index] = maps[index] * (own / (profile + 1e-9))
-                    wishes.append(wish(head_first(own, cells) + 1e-9 if axis else own, length, window))
-                    if own.max() < 1e-3:  # The subject is hidden for a moment: any place will do.
-                        seconds[index] = 0
-            planned.append(next_points(self._points[axis], times, wishes, seconds, limits, window, self._camera))
-        return planned
+    def _wishes(self, axis: int, times: Array, maps: list[Array], seconds: Array) -> list[Wish]:
+        """Also narrows `maps` to the chosen subject for the next axis, and zeroes `seconds` where it is hidden."""
+        length, window = self._picture[axis], (self.shot.width, self.shot.height)[axis]
+        profiles = np.array([weights.sum(axis=axis) for weights in maps])
+        cells, wishes = window * profiles.shape[1] / length, []
+        route = follow_one(profiles, seconds, cells, self._subject[axis])
+        self._subject[axis] = route[min(int(np.searchsorted(times, times[0] + 1)), len(route) - 1)]
+        for index, (profile, cell) in enumerate(zip(profiles, route, strict=True)):
+            own = own_part(profile, cell, cells)
+            seconds[index] *= own.max() > 1e-3
+            if axis == 0:
+                maps[index] = maps[index] * (own / (profile + 1e-9))
+            wishes.append(wish((head_first(own, cells) if axis else own) + 1e-9, length, window))
+        return wishes
 
     def _add(self, *place: float) -> None:
         """Even pixels keep a resting window sharp in 4:2:0, and make steady pans exactly straight."""
@@ -85,3 +84,16 @@ class Operator:
         keys = self.shot.keyframes
         if len(keys) > 1 and (keys[-1].x, keys[-1].y) == (keys[-2].x, keys[-2].y):
             keys.pop()
+
+
+def _foreseen(times: Array, wishes: list[Wish], seconds: Array, window: float) -> tuple[Array, list[Wish], Array]:
+    """The wishes that the path can still meet. Where sight ends early, the subject is taken to go on as it was."""
+    seen = [(time, each, span) for time, each, span in zip(times, wishes, seconds, strict=False) if span]
+    ahead = [entry for entry in seen if entry[0] >= -1.5]
+    if seen and seen[-1][0] < _NEAREST_END:
+        last, newest, _ = seen[-1]
+        first, older, _ = next(entry for entry in seen if entry[0] >= last - 1.2)
+        step = (newest.centred - older.centred) / max(last - first, 0.25)
+        step *= 0.04 < abs(step) / window < 0.6  # Less is noise, and more is another subject.
+        ahead += [(time, newest.moved(step * min(time - last, 3)), EASE_SECONDS / 2) for time in max(last + 1, 0) + np.arange(3)]
+    return np.array([entry[0] for entry in ahead]), [entry[1] for entry in ahead], np.array([entry[2] for entry in ahead])

@@ -23,8 +23,14 @@ LOOKAHEAD_SECONDS = 2.0
 _STILL_LOOKAHEAD_SECONDS = 5.0  # A still camera gets one chance to choose.
 _MOST_BYTES = 1 << 30
 _GLANCE_SECONDS = 0.08
+_RECALL_SECONDS = 0.3  # Enough of the past to tell the subject's speed.
 _FITS = 0.7  # A window that holds less of the subjects than this does not fit them.
 _ZOOM_MARGIN = 1.5
+
+
+def chain_share(lookahead: float | None) -> float | None:
+    """How much of a limited look-ahead the chain may use. The camera gains more from it."""
+    return lookahead and lookahead / 3
 
 
 @dataclass(frozen=True)
@@ -83,16 +89,17 @@ class Planner:
 
     def _release(self) -> Held:
         frame = self._held[0]
-        while len(self._glances) > 1 and self._glances[1].time <= frame.time:
+        forgotten = frame.time if frame.starts_shot else frame.time - _RECALL_SECONDS
+        while len(self._glances) > 1 and self._glances[1].time <= forgotten:
             self._glances.popleft()
         end = next((later.time for later in self._held if later.starts_shot and later is not frame), np.inf)
         glances = [glance for glance in self._glances if glance.time < end]
         if self._operator is None:
             self._begin(frame)
         if self._operator is None or frame.starts_shot or (not self._operator.shot.pad and self._title_appears(end)):
-            self._cut(frame, glances, end)
+            self._cut(frame, [glance for glance in glances if glance.time >= frame.time], end)
         assert self._operator is not None
-        self._operator.plan_for(frame.time, glances)
+        self._operator.plan_for(frame.time, [glance for glance in glances if glance.time >= self._operator.shot.start - 1e-3])
         shot, self._frames = self._operator.shot, self._frames + 1
         self._confidence += frame.confidence
         shot.confidence = round(self._confidence / self._frames, 3)

@@ -1,6 +1,7 @@
 """`vidsal crop`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +10,9 @@ from ..errors import OptionError
 from ..framing.crop import Crop, Cropper
 from ..framing.export import ffmpeg_script
 from ..framing.path import CropPath
-from ..framing.planner import Planner
+from ..framing.planner import Planner, chain_share
 from ..media.encoding import Encoding
-from ..media.opening import Place, path_of
+from ..media.opening import Place, name_of, path_of
 from ..media.reader import same_video
 from ..options import FileName, option
 from ..render.emphasis import Emphasiser, Strength, honouring_regions
@@ -21,7 +22,7 @@ from .result import Result
 
 @dataclass(frozen=True, kw_only=True)
 class CropJob(Encoding, Job[Result], Crop):
-    """Reframe a video or image around its subject.
+    """Reframe a video or image around its subject. An output ending in .json gets only the crop path.
 
     Example: vidsal crop talk.mp4 -o short.mp4 --aspect 9:16
     """
@@ -58,23 +59,44 @@ class CropJob(Encoding, Job[Result], Crop):
         )
 
     def work(self, run: Run) -> Result:
-        # The chain's share of a limited look-ahead is a third; the camera gets the rest.
-        chain = None if self.path and not self.strength else run.chain(self.lookahead and self.lookahead / 3)
-        lookahead = self.lookahead and self.lookahead - (chain.lookahead_seconds if chain else 0)
-        tuning = {"adjust": honouring_regions} if self.strength else {}
-        outputs = {}
-        for aspect in self.aspect or [""]:
-            framing = replace(self, aspect=(aspect,)) if aspect else self
-            plan = self._saved_path(run) if self.path else Planner(framing, lookahead)
-            cropper = Cropper(self, plan, Emphasiser(self.strength) if self.strength else None)
-            outputs[aspect] = cropper, run.writer(self._for(self.output, aspect), self, **tuning)
-        run.render(run.analysed(chain or Chain([NoAnalysis()])), list(outputs.values()), square=not self.preview)
-        for aspect, (cropper, _) in outputs.items():
-            cropper.path.fingerprint = run.reader.fingerprint
-            for place, as_text in ((self.save_path, CropPath.to_json), (self.save_filter, ffmpeg_script)):
+        analyses = self.strength or not self.path
+        chain = run.chain(chain_share(self.lookahead)) if analyses else Chain([NoAnalysis()])
+        lookahead = self.lookahead and max(self.lookahead - chain.lookahead_seconds, 0)
+        plans = {
+            aspect: self._saved_path(run) if self.path else Planner(self._framing(aspect), lookahead)
+            for aspect in self.aspect or [""]
+        }
+        texts: list[tuple[Place | None, Callable[[CropPath], str]]] = [(self.save_path, CropPath.to_json), (self.save_filter, ffmpeg_script)]
+        if (self.format or name_of(self.output).rpartition(".")[2]).lower() == "json":
+            self._plan(run, chain, [plan for plan in plans.values() if isinstance(plan, Planner)])
+            texts.append((self.output, CropPath.to_json))
+        else:
+            self._render(run, chain, plans)
+        for aspect, plan in plans.items():
+            path = plan.path if isinstance(plan, Planner) else plan
+            path.fingerprint = run.reader.fingerprint
+            for place, as_text in texts:
                 if place:
-                    run.staging.write(self._for(place, aspect), as_text(cropper.path).encode())
+                    run.staging.write(self._for(place, aspect), as_text(path).encode())
         return run.result()
+
+    def _framing(self, aspect: str) -> Crop:
+        return replace(self, aspect=(aspect,)) if aspect else self
+
+    def _plan(self, run: Run, chain: Chain, planners: list[Planner]) -> None:
+        for frame in run.analysed(chain) if planners else ():
+            for planner in planners:
+                planner.push(frame)
+        for planner in planners:
+            planner.flush()
+
+    def _render(self, run: Run, chain: Chain, plans: dict[str, Planner | CropPath]) -> None:
+        tuning = {"adjust": honouring_regions} if self.strength else {}
+        outputs = []
+        for aspect, plan in plans.items():
+            cropper = Cropper(self, plan, Emphasiser(self.strength) if self.strength else None)
+            outputs.append((cropper, run.writer(self._for(self.output, aspect), self, **tuning)))
+        run.render(run.analysed(chain), outputs, square=not self.preview)
 
     def _saved_path(self, run: Run) -> CropPath:
         path = CropPath.load(self.path or "")

@@ -43,6 +43,7 @@ class TrainJob(Analysing):
     data: FileName
     output: FileName
     _: KW_ONLY
+    chain: FileName | Chain = option("fused", "The chain to start from: fused, classic, singh2015, or a file.", "FILE")
     online: bool = option(False, "Go on from the chain's own weights by the online update, instead of starting afresh.")
 
     def run(self) -> Training:
@@ -52,7 +53,7 @@ class TrainJob(Analysing):
         tables = read_tables(path, self.model)
         place = next((index for index, table in enumerate(tables) if table["name"] == "integrator"), None)
         if place is None:
-            raise OptionError(f"the chain {self.chain} has no integrator to fit: try --chain default or classic")
+            raise OptionError(f"the chain {self.chain} has no integrator to fit: try --chain fused, which is default with one")
         filters, clips = build_filters(tables, path), find_clips(self.data)
         start = filters[place] if self.online else None
         earlier = {name for step in filters[:place] for name in step.adds}

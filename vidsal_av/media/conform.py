@@ -20,11 +20,14 @@ def is_see_through(frame: av.VideoFrame) -> bool:
     return has_alpha(frame) and int(planes(frame)[3].min()) < 0.99 * (2 ** depth(frame) - 1)
 
 
-def over_black(frame: av.VideoFrame) -> av.VideoFrame:
+def flattened(frame: av.VideoFrame) -> av.VideoFrame:
+    """Over white where the file's own matte is white, as a GIF's is, and else over black. What was hidden stays so."""
     result = copied(frame)
     *colours, alpha = planes(result)
-    for plane, black in zip(colours, from_srgb(np.zeros((1, 3)), frame)[0], strict=True):
-        plane[:] = (plane - black) * resize(alpha, size_of(plane)) / (2 ** depth(frame) - 1) + black + 0.5
+    black, white = from_srgb(np.array([[0, 0, 0], [255, 255, 255]]), frame)
+    hidden = colours[0][alpha == 0]
+    for plane, matte in zip(colours, white if hidden.size and hidden.mean() > 0.95 * white[0] else black, strict=True):
+        plane[:] = (plane - matte) * resize(alpha, size_of(plane)) / (2 ** depth(frame) - 1) + matte + 0.5
     return result
 
 
@@ -57,7 +60,7 @@ class Conformer:
             return frame
         if not self._alpha and is_see_through(frame):
             self.lost.add("transparency")
-            frame = over_black(frame)
+            frame = flattened(frame)
         if self._tone_map or (self._as_rgb and not self._alpha and not frame.format.is_rgb):
             self.lost.update(["HDR"] * self._tone_map)
             frame = _srgb_frame(frame, self._tone_mapper)

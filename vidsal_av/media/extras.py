@@ -18,6 +18,8 @@ _STALE = re.compile(
     r"|vendor_id|rotate|vidsal_\w+)(-\w+)?",
     re.IGNORECASE,
 )
+# MOV drops a language unless it is spelled as in QuickTime's own list.
+_QUICKTIME_LANGUAGES = {"deu": "ger", "fre": "fra", "nld": "dut", "zho": "chi", "ell": "gre", "isl": "ice"}
 
 
 def carried_tags(tags: dict[str, str], keep_location: bool) -> dict[str, str]:
@@ -42,6 +44,8 @@ class Extras:
         self.lost: list[str] = []
         self._covers: list[Any] = []
         output.metadata.update(carried_tags(reader.container.metadata, keep_location))
+        if videos:
+            output.metadata.pop("timecode", None)
         self._add_chapters()
         for stream in sorted(
             reader.container.streams, key=lambda stream: is_cover(stream) or stream.type == "attachment"
@@ -77,7 +81,11 @@ class Extras:
             return
         shift = self._reader.origin + Fraction(self._start)
         self.tracks[stream.index] = track = way(stream, self._output, shift, self._reader.restarts)
-        track.stream.metadata.update(carried_tags(stream.metadata, self._keep_location))
+        tags = carried_tags(stream.metadata, self._keep_location)
+        tags.pop("timecode", None)  # The muxer would need a frame rate, which a copied track does not bring.
+        if self._output.format.name == "mov" and tags.get("language") in _QUICKTIME_LANGUAGES:
+            tags["language"] = _QUICKTIME_LANGUAGES[tags["language"]]
+        track.stream.metadata.update(tags)
         track.stream.disposition = stream.disposition
         if stream.type == "video":  # Players must still choose the track that was worked on.
             main = stream is self._reader.video

@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from ..errors import OptionError, OutputError
 from ..vision.arrays import Array, resize
 from .colour import is_hdr, to_srgb
-from .conform import is_see_through, over_black
+from .conform import is_see_through, flattened
 from .planes import depth, planes, side_data
 from .reader import Reader
 from .staging import Staging, writing
@@ -41,7 +41,7 @@ def to_image(frame: av.VideoFrame, pixel_aspect: Fraction, alpha: bool, scaler: 
     if not is_see_through(frame):
         return to_srgb(frame, size, scaler)
     if not alpha:
-        return to_srgb(over_black(frame), size, scaler)
+        return to_srgb(flattened(frame), size, scaler)
     opacity = resize(planes(frame)[3], size) >> depth(frame) - 8
     return np.dstack([to_srgb(frame, size, scaler), opacity.astype(np.uint8)])
 

@@ -28,6 +28,10 @@ def writing(name: object) -> Iterator[None]:
         raise OutputError(f"cannot write {name}: {reason(error)}") from None
 
 
+def _is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device()
+
+
 def _prefix(target: Path) -> str:
     return f".vidsal-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]}-"
 
@@ -75,7 +79,7 @@ class Staging:
 
     def check(self, target: Path) -> None:
         with writing(target):
-            if not target.exists():
+            if not target.exists() or _is_stream(target):
                 return
         if any(target.samefile(path) for path in self._inputs):
             raise OutputError(f"{target} is an input, and is never overwritten")
@@ -104,7 +108,7 @@ class Staging:
         with writing(name_of(place)):
             if path is None:
                 return open(1, "wb", closefd=False)
-            return path.open("wb") if path.is_fifo() or path.is_char_device() else self.file(path)
+            return path.open("wb") if _is_stream(path) else self.file(path)
 
     @contextmanager
     def opened(self, place: Place) -> Iterator[IO[bytes]]:

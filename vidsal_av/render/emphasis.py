@@ -53,7 +53,7 @@ class Emphasiser:
         cell = _BLOCK * -(-max(picture.width, picture.height) // (_BLOCK * _MOST_CELLS))
         cells = -(-picture.width // cell), -(-picture.height // cell)
         self._follow(frame, saliency, cells)
-        levels = np.round(self._importance * _LEVELS).astype(np.uint8)
+        levels = np.round(self._importance * _LEVELS).astype(int)
         step, steps = self._span * self._sureness / _LEVELS, []
         if step > 0.05 and levels.min() < levels.max():
             balance = _balance(-step * levels, _detail(picture, cells))

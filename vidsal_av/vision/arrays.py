@@ -17,11 +17,13 @@ def size_of(image: Array) -> Size:
 
 
 def resize(image: Array, size: Size) -> Array:
-    """Scale with no aliasing. Returns the image itself when it already has that size."""
+    """Returns the image itself when it already has that size."""
     if size_of(image) == size:
         return image
-    shrinks_much = image.shape[1] >= 2 * size[0]
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks_much else cv2.INTER_LINEAR)
+    if image.shape[1] > 2 * size[0]:
+        # Sixteen samples a pixel tame aliasing, at a fraction of the cost of averaging them all.
+        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
+    return cv2.resize(image, size)
 
 
 def fit_long_side(width: float, height: float, long_side: int, multiple: int = 1) -> Size:

@@ -19,13 +19,14 @@ def picture_area(gray: Array) -> Box:
     height, width = gray.shape
     top, bottom = _between_bars(gray)
     left, right = _between_bars(gray[top:bottom].T)
-    top, bottom = _between_bars(gray[:, left:right])
+    if left:  # Side bars hide how much of a row is lit.
+        top, bottom = _between_bars(gray[:, left:right])
     return Box(left / width, top / height, right / width, bottom / height)
 
 
 def _between_bars(gray: Array) -> tuple[int, int]:
     rows = len(gray)
-    if max(gray[0].mean(), gray[-1].mean()) > _BLACK:
+    if gray[0].sum() > _BLACK * gray.shape[1] or gray[-1].sum() > _BLACK * gray.shape[1]:
         return 0, rows
     shown = np.flatnonzero((gray > _BLACK).mean(axis=1) > 0.02)
     if len(shown) < 0.2 * rows:

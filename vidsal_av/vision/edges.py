@@ -9,7 +9,7 @@ from .arrays import Array, resize, size_of
 def gradient(image: Array) -> Array:
     """The length of the gradient of one channel, in levels per pixel."""
     across, down = (cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
-    return cv2.magnitude(across, down)
+    return np.sqrt(across * across + down * down)
 
 
 def boundaries(rgb: Array, scales: int = 3) -> Array:

@@ -5,25 +5,27 @@ import numpy as np
 
 from .arrays import Array, pixel_grid, resize, size_of
 
-_PATCH = 8
-_SMALLEST_SIDE = 32  # DIS needs room for a pyramid of its patches.
+_SMALLEST_SIDE = 48  # DIS needs room for a pyramid of its patches.
 
 
-def dense_flow(current: Array, other: Array, fine: bool = True) -> Array:
+def dense_flow(
+    current: Array, other: Array, fine: bool = True, patch: int = 8, stride: int = 4, iterations: int = 8
+) -> Array:
     """Where each pixel of `current` lies in `other`, as (height, width, 2) offsets in pixels.
 
-    Both are uint8 gray. The method is dense inverse search (Kroeger et al. 2016). Without `fine`
-    it stops at half size, for a quarter of the cost.
+    Both are uint8 gray. The method is dense inverse search (Kroeger et al. 2016), which matches
+    patches `stride` apart. Without `fine` it stops at half size, for a quarter of the cost.
     """
     height, width = current.shape
     if min(height, width) < _SMALLEST_SIDE:
         margins = (0, max(_SMALLEST_SIDE - height, 0)), (0, max(_SMALLEST_SIDE - width, 0))
-        return dense_flow(np.pad(current, margins, "edge"), np.pad(other, margins, "edge"))[:height, :width]
+        current, other = np.pad(current, margins, "edge"), np.pad(other, margins, "edge")
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     search.setFinestScale(0 if fine else 1)
-    search.setPatchSize(_PATCH)
-    search.setGradientDescentIterations(8)
-    return search.calc(current, other, None)  # type: ignore[call-overload]
+    search.setPatchSize(patch)
+    search.setPatchStride(min(stride, patch - 1))
+    search.setGradientDescentIterations(iterations)
+    return search.calc(current, other, None)[:height, :width]  # type: ignore[call-overload]
 
 
 def scale_flow(flow: Array, like: Array) -> Array:

@@ -7,19 +7,19 @@ from .arrays import Array, fit_long_side, resize, size_of
 
 _SIDE = 48
 _SHAPES = [(5, 5), (7, 11), (11, 7), (11, 11), (11, 19), (19, 11), (17, 17), (27, 17), (17, 27)]
-_SELECTIVITY = 6  # Stands in for keeping only the best windows, without a cut-off that would flicker.
 
 
 def window_objectness(rgb: Array) -> Array:
-    """A small map, 0..1: the mean score of the windows that cover each pixel.
+    """A small map, 0..1: the summed scores of the windows that cover each pixel.
 
     A window scores for colours unlike its surround's (chi-squared distance of Lab histograms) and
-    for the spectral saliency it holds. Every shape is tried at every place.
+    for the spectral saliency it holds. Every shape is tried at every place, since random
+    windows would flicker.
     """
     small = resize(rgb, fit_long_side(*size_of(rgb), _SIDE))
     bins, spectral = _colour_bins(small), spectral_residual(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
     ones = np.ones_like(spectral)
-    total, cover = np.zeros_like(ones), np.zeros_like(ones)
+    total = np.zeros_like(ones)
     for shape in _SHAPES:
         around = 2 * shape[0] - 1, 2 * shape[1] - 1
         area, inside = _window_sum(ones, shape), _window_sum(bins, shape)
@@ -28,9 +28,8 @@ def window_objectness(rgb: Array) -> Array:
         contrast = ((inside - ring) ** 2 / (inside + ring + 1e-3)).sum(axis=2) / 2
         fits = area == shape[0] * shape[1]
         score = fits * contrast * (_window_sum(spectral, shape) / area) ** 0.25
-        total += _window_sum(score ** (_SELECTIVITY / 2), shape) / area
-        cover += _window_sum(ones, shape) / area
-    return np.maximum(total / cover, 0) ** (2 / _SELECTIVITY)
+        total += cv2.blur(score, shape, borderType=cv2.BORDER_CONSTANT)
+    return total / len(_SHAPES)
 
 
 def spectral_residual(gray: Array) -> Array:

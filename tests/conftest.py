@@ -1,0 +1,30 @@
+import cv2
+import numpy as np
+import pytest
+from footage import sliding, write
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+cv2.setNumThreads(1)
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory):
+    """One second of a sliding cup, with sound."""
+    return write(tmp_path_factory.mktemp("clip") / "clip.mp4", sliding(24)[0], sound=True)
+
+
+@pytest.fixture(scope="session")
+def labelled(tmp_path_factory):
+    """Three labelled clips in our layout."""
+    root = tmp_path_factory.mktemp("labelled")
+    for name, start, ground in (("a", 0.3, "grass"), ("b", 0.7, "gravel"), ("c", 0.4, "gravel")):
+        images, masks = sliding(10, start, 0.5, ground=ground)
+        (root / name / "masks").mkdir(parents=True)
+        write(root / name / "video.mp4", images)
+        for number, mask in enumerate(masks):
+            cv2.imwrite(str(root / name / "masks" / f"{number:05d}.png"), mask * np.uint8(255))
+    return root

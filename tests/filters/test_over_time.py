@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from footage import as_frames, overlap, scene, sliding
+
+from vidsal_av import Chain
+from vidsal_av.chain_file import build_filter
+from vidsal_av.filters.integrator import Integrator
+from vidsal_av.filters.saliency_flow import SaliencyFlow
+from vidsal_av.jobs.job import NoAnalysis
+
+
+def run(images, *names):
+    return list(Chain([*(build_filter({"name": name}) for name in names), NoAnalysis()]).run(as_frames(images)))
+
+
+def on_subject(frame, mask):
+    return frame.regions.mean(mask.astype(np.float32)) > 0.5
+
+
+def test_identities_stay_on_their_object_and_are_never_reused():
+    images, masks = zip(*(scene((0.25 + 0.015 * n, 0.5), pan=0.008 * n) for n in range(24)), strict=True)
+    frames = run(images, "flow", "tracker")
+    first, last = frames[0], frames[-1]
+    places = last.regions.places_in(first.regions)
+    was, now = on_subject(first, masks[0]), on_subject(last, masks[-1])
+    assert (was[places[places >= 0]] == now[places >= 0]).mean() > 0.97
+    assert (places[now] >= 0).mean() > 0.7
+    assert 10 < (places < 0).sum() < 110  # Births, where the pan and the cup uncover new ground.
+    dead = set()
+    for before, after in zip(frames, frames[1:], strict=False):
+        assert len(set(after.regions.ids)) == len(after.regions)
+        dead |= set(before.regions.ids) - set(after.regions.ids)
+        assert not dead & set(after.regions.ids)
+    assert dead
+
+
+def test_speed_finds_the_subject_that_a_panning_camera_follows():
+    images, masks = zip(*(scene((0.5, 0.5), pan=0.01 * n) for n in range(4)), strict=True)
+    frame = run(images, "flow", "camera", "superpixels", "speed")[-1]
+    speed, subject = frame.feature("relative_speed"), on_subject(frame, masks[-1])
+    assert speed[subject].mean() > 0.6
+    assert np.median(speed[~subject]) < 0.1
+    assert np.median(frame.camera_flow[..., 0]) == pytest.approx(1.6, abs=0.15)
+
+
+def test_motion_difference_answers_to_a_change_of_velocity():
+    images, masks = zip(*(scene((x, 0.5)) for x in (0.4, 0.4125, 0.425, 0.425)), strict=True)
+    frames = run(images, "flow", "superpixels", "motion")
+    steady, stopping = (np.median(frames[n].feature("motion")[on_subject(frames[n], masks[n])]) for n in (2, 3))
+    assert steady < 0.25
+    assert stopping == pytest.approx(0.3 / (0.3 + 0.05), abs=0.12)  # It slows by 0.3 long sides a second.
+
+
+def test_saliency_flow_remembers_for_exactly_its_history():
+    frame, step = run([scene()[0]], "superpixels")[0], SaliencyFlow(history=2)
+    scores = [step.push(replace(frame, scores=np.full(len(frame.regions), s)))[0].scores[0] for s in (1, 0, 0, 0, 1)]
+    assert scores == [1, 0.5, 0.5, 0, 0.5]
+
+
+def test_a_new_region_inherits_from_its_nearest_neighbour_if_one_is_near():
+    frame = run([scene((0.5, 0.5))[0]], "superpixels")[0]
+    scores = np.linspace(0, 1, len(frame.regions))
+    for recolouring, expected in ((0, scores / 2), (0.9, 0 * scores)):
+        step = SaliencyFlow()
+        step.push(replace(frame, scores=scores))
+        new = replace(frame.regions, ids=frame.regions.ids + 1000, colours=frame.regions.colours + recolouring)
+        assert step.push(replace(frame, regions=new, scores=0 * scores))[0].scores == pytest.approx(expected)
+
+
+def test_the_online_update_learns_from_masks_and_only_from_them():
+    integrator = Integrator({"colour": -1.0}, slope=4)
+    chain = Chain([*(build_filter({"name": name}) for name in ("superpixels", "colour")), integrator, build_filter({"name": "paint"})])
+    images, masks = sliding(12)
+    assert overlap(list(chain.run(images))[-1].map, masks[-1]) < 0.1
+    assert integrator.weights == {"colour": -1}
+    for frame, mask in zip(chain.run(images), masks, strict=True):
+        integrator.partial_fit(frame, mask, rate=100)
+    assert overlap(frame.map, masks[-1]) > 0.7
