@@ -58,7 +58,10 @@ def as_frames(images, rate=24, times=None, format="yuv420p"):
     frames = []
     for number, image in enumerate(images):
         frame = av.VideoFrame.from_ndarray(image, "rgba" if image.shape[2] == 4 else "rgb24").reformat(format=format)
-        frame.pts, frame.time_base = round(12000 * (number / rate if times is None else times[number])), Fraction(1, 12000)
+        frame.pts, frame.time_base = (
+            round(12000 * (number / rate if times is None else times[number])),
+            Fraction(1, 12000),
+        )
         frames.append(frame)
     return frames
 

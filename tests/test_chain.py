@@ -66,7 +66,9 @@ def test_portrait():
 @pytest.mark.parametrize("bars", [(40, 40, 0, 0), (0, 0, 100, 100), (30, 30, 60, 60)])
 def test_black_bars_do_not_matter(bars):
     images = sliding(6, 0.3, 0.35)[0]
-    last = list(vidsal.saliency(as_frames([cv2.copyMakeBorder(image, *bars, cv2.BORDER_CONSTANT) for image in images])))[-1]
+    last = list(
+        vidsal.saliency(as_frames([cv2.copyMakeBorder(image, *bars, cv2.BORDER_CONSTANT) for image in images]))
+    )[-1]
     assert last.area.pixels((last.source.width, last.source.height)) == (bars[2], bars[0], 320, 180)
     assert overlap(last.area.of(last.map), maps(images)[-1] > 0.5) > 0.9
 

@@ -47,7 +47,9 @@ def test_an_unknown_chain_or_version_is_named(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_people_save_them(tmp_path, encoding):
     text = locate("fu2014").read_text().replace('"flow_histograms"', '"Flow-Histograms"').replace("count =", "Count =")
-    assert load(tmp_path, f"# café\n{text}".replace("\n", "\r\n"), encoding).filters == vidsal.Chain.load("FU2014").filters
+    assert (
+        load(tmp_path, f"# café\n{text}".replace("\n", "\r\n"), encoding).filters == vidsal.Chain.load("FU2014").filters
+    )
 
 
 def own_model(path, operation):

@@ -27,7 +27,9 @@ def test_timing_and_tags_are_kept_and_the_callers_frames_are_untouched(output):
     before = [(frame.pts, frame.to_ndarray().tobytes()) for frame in frames]
     out = drained(vidsal.Graph(output), frames)
     assert [(frame.pts, frame.time_base) for frame in out] == [(frame.pts, frame.time_base) for frame in frames]
-    assert isinstance(output, vidsal.Mask) or {(f.colorspace, f.color_primaries, f.color_trc) for f in out} == {(1, 1, 1)}
+    assert isinstance(output, vidsal.Mask) or {(f.colorspace, f.color_primaries, f.color_trc) for f in out} == {
+        (1, 1, 1)
+    }
     assert [(frame.pts, frame.to_ndarray().tobytes()) for frame in frames] == before
     assert not set(map(id, out)) & set(map(id, frames))
     assert (out[0].side_data.get("REGIONS_OF_INTEREST") is not None) == isinstance(output, vidsal.Emphasis)

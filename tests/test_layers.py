@@ -4,7 +4,19 @@ import sys
 
 from footage import ROOT
 
-LAYERS = ["errors", "options", "text_file", "vision", "models", "media", "render", "frame", "intake", "chain", "filters"]
+LAYERS = [
+    "errors",
+    "options",
+    "text_file",
+    "vision",
+    "models",
+    "media",
+    "render",
+    "frame",
+    "intake",
+    "chain",
+    "filters",
+]
 LAYERS += ["chain_file", "framing", "graph", "jobs", "learning", "cli", "__main__", "__init__"]
 
 

@@ -16,7 +16,9 @@ from vidsal_av.vision.slic import grid_points, lab_planes, seeds_at, slic
 REGIONS, COMPACTNESS, LEAVES = 200, 20, 48
 
 
-def examples(stills: Stills, indices: range, seed: int, first: HistGradientBoostingClassifier | None) -> tuple[Array, Array]:
+def examples(
+    stills: Stills, indices: range, seed: int, first: HistGradientBoostingClassifier | None
+) -> tuple[Array, Array]:
     """A random half of each scene's regions, since neighbours say much the same."""
     random, tables, labels = np.random.default_rng([seed, indices.start]), [], []
     for index in indices:

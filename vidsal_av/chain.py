@@ -1,9 +1,10 @@
 """The filter protocol, and the chain that runs filters."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import av
 import numpy as np
@@ -14,6 +15,8 @@ from .intake import SIDE, Intake
 from .media.upright import shown_size
 from .options import FileName
 from .vision.arrays import Array, fit_long_side, resize, size_of, to_bytes
+
+Relay: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
 
 
 @runtime_checkable
@@ -68,6 +71,7 @@ class Chain:
         self._intake: Intake | None = None
         self._shot, self._arrays = -1, 0
         _check_order(self.filters)
+        self._middle = next((place for place, step in enumerate(self.filters, 1) if "speed" in step.adds), 0)
 
     @classmethod
     def load(
@@ -97,31 +101,28 @@ class Chain:
 
     def push(self, decoded: av.VideoFrame | Array | None) -> list[Frame]:
         """The frames that are ready after this one. None drains the chain and readies it for another stream."""
-        self._intake = self._intake or Intake(self.pixel_aspect or Fraction(1), self.rate)
+        return self._second_half(self._first_half(decoded), decoded is None)
+
+    def run(self, frames: Iterable[av.VideoFrame | Array], relay: Relay = iter) -> Iterator[Frame]:
+        """Analyse a whole stream. A `relay` that iterates on another thread lets the chain's two halves overlap."""
+        if self._intake:  # An earlier stream was left part-way.
+            self.push(None)
+        halfway = ((self._first_half(decoded), decoded is None) for decoded in itertools.chain(frames, [None]))
+        for ready, ended in relay(halfway):
+            yield from self._second_half(ready, ended)
+
+    def _first_half(self, decoded: av.VideoFrame | Array | None) -> list[Frame]:
+        intake = self._intake = self._intake or Intake(self.pixel_aspect or Fraction(1), self.rate)
         if isinstance(decoded, np.ndarray):
             decoded = self._from_array(decoded)
-        frames = self._intake.flush() if decoded is None else self._intake.push(decoded)
-        for step in self.filters:
-            passed = []
-            for frame in frames:
-                if frame.starts_shot:
-                    passed += step.flush()
-                passed += step.push(frame)
-            frames = passed + step.flush() if decoded is None else passed
-        finished = [self._finish(frame) for frame in frames]
-        if decoded is None:
+        frames = intake.flush() if decoded is None else intake.push(decoded)
+        return _through(self.filters[: self._middle], frames, decoded is None)
+
+    def _second_half(self, frames: list[Frame], ended: bool) -> list[Frame]:
+        finished = [self._finish(frame) for frame in _through(self.filters[self._middle :], frames, ended)]
+        if ended:
             self._intake, self._shot, self._arrays = None, -1, 0
         return finished
-
-    def run(self, frames: Iterable[av.VideoFrame | Array]) -> Iterator[Frame]:
-        """Analyse a whole stream."""
-        try:
-            for decoded in frames:
-                yield from self.push(decoded)
-        except GeneratorExit:  # Left early: the next stream must not get this one's frames.
-            self.push(None)
-            raise
-        yield from self.push(None)
 
     def _from_array(self, array: Array) -> av.VideoFrame:
         try:
@@ -141,6 +142,18 @@ class Chain:
         inside = frame.area.of(levels)
         inside[:] = to_bytes(resize(frame.saliency * np.float32(frame.visibility), size_of(inside)))
         return replace(frame, shot=self._shot, map=levels / np.float32(255))
+
+
+def _through(filters: Sequence[Filter], frames: list[Frame], ended: bool) -> list[Frame]:
+    """Each filter is flushed when a cut reaches its own input, since those before it may still hold the old shot."""
+    for step in filters:
+        passed = []
+        for frame in frames:
+            if frame.starts_shot:
+                passed += step.flush()
+            passed += step.push(frame)
+        frames = passed + step.flush() if ended else passed
+    return frames
 
 
 def _check_order(filters: Sequence[Filter]) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 import av
 import numpy as np
@@ -74,12 +75,11 @@ class Frame:
     map: Array = field(default_factory=_empty, repr=False)
     """The chain's result: float32 saliency, 0..1, over the whole source, 320 pixels on the long side."""
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """How sure the chain is that there is a subject: the level of the map's top half percent."""
-        values = self.map[::2, ::2].ravel()
-        rank = len(values) - 1 - len(values) // 200
-        return float(np.partition(values, rank)[rank:].mean())
+        values = np.sort(self.map[::3, ::3], axis=None)
+        return float(values[-1 - len(values) // 200 :].mean())
 
     def with_feature(self, name: str, values: Array) -> "Frame":
         return replace(self, features=(*self.features, Feature(name, values)))

@@ -32,7 +32,12 @@ def through(step, frames):
 
 def contents(frame):
     arrays = [getattr(frame, field.name) for field in fields(frame)]
-    arrays += [frame.regions.labels, frame.regions.ids, frame.graph.distances, *(each.values for each in frame.features)]
+    arrays += [
+        frame.regions.labels,
+        frame.regions.ids,
+        frame.graph.distances,
+        *(each.values for each in frame.features),
+    ]
     return [array.tobytes() for array in arrays if isinstance(array, np.ndarray)], frame.skipped, frame.starts_shot
 
 
@@ -55,4 +60,6 @@ def test_a_shot_of_one_frame(name):
 def test_nothing_is_carried_across_a_cut(name):
     step = make(name)
     through(step, shot("grass"))
-    assert list(map(contents, through(step, shot("gravel")))) == list(map(contents, through(make(name), shot("gravel"))))
+    assert list(map(contents, through(step, shot("gravel")))) == list(
+        map(contents, through(make(name), shot("gravel")))
+    )

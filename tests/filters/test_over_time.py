@@ -71,7 +71,13 @@ def test_a_new_region_inherits_from_its_nearest_neighbour_if_one_is_near():
 
 def test_the_online_update_learns_from_masks_and_only_from_them():
     integrator = Integrator({"colour": -1.0}, slope=4)
-    chain = Chain([*(build_filter({"name": name}) for name in ("superpixels", "colour")), integrator, build_filter({"name": "paint"})])
+    chain = Chain(
+        [
+            *(build_filter({"name": name}) for name in ("superpixels", "colour")),
+            integrator,
+            build_filter({"name": "paint"}),
+        ]
+    )
     images, masks = sliding(12)
     assert overlap(list(chain.run(images))[-1].map, masks[-1]) < 0.1
     assert integrator.weights == {"colour": -1}

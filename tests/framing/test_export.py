@@ -29,7 +29,20 @@ def test_ffmpeg_gives_our_window_on_each_of_30000_frames(tmp_path):
     path = wandering(times)
     (tmp_path / "crop.txt").write_text(vidsal.ffmpeg_script(path))
     source = write(tmp_path / "ramp.nut", [RAMP], 30, codec="rawvideo", format="gray")
-    loop = "-f", "rawvideo", "-pix_fmt", "gray", "-s", "256x16", "-r", 30, "-stream_loop", 29999, "-i", tmp_path / "ramp"
+    loop = (
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "gray",
+        "-s",
+        "256x16",
+        "-r",
+        30,
+        "-stream_loop",
+        29999,
+        "-i",
+        tmp_path / "ramp",
+    )
     (tmp_path / "ramp").write_bytes(pictures(source, "gray").tobytes())
     found = lefts(ffmpeg(*loop, "-filter_script:v", tmp_path / "crop.txt", "-f", "rawvideo", "-"))
     assert np.abs(found - [path.window(time).x for time in times]).max() <= 0.5

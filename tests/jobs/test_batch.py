@@ -62,11 +62,16 @@ def test_a_cluster_survives_a_killed_worker(tmp_path):
     with ExitStack() as stack:
 
         def start(*line):
-            process = stack.enter_context(subprocess.Popen(list(map(str, line)), stderr=subprocess.DEVNULL, cwd=tmp_path))
+            process = stack.enter_context(
+                subprocess.Popen(list(map(str, line)), stderr=subprocess.DEVNULL, cwd=tmp_path)
+            )
             stack.callback(process.kill)
             return process
 
-        dask, local = (sys.executable, "-m", "dask"), ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        dask, local = (
+            (sys.executable, "-m", "dask"),
+            ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"),
+        )
         start(*dask, "scheduler", "--port", port, *local)
         workers = [start(*dask, "worker", address, "--nthreads", 1, "--no-nanny", *local) for _ in range(2)]
         with distributed.Client(address, timeout=60, set_as_default=False) as client:

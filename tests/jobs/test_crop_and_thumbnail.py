@@ -20,8 +20,12 @@ def test_the_window_holds_the_subject_across_a_cut(tmp_path):
 
 def test_several_aspects_and_a_saved_path(clip, tmp_path):
     result = vidsal.crop(clip, tmp_path / "a.mkv", aspect=["9:16", "1:1"], save_path=tmp_path / "p.json", codec="ffv1")
-    assert sorted(result.outputs) == [str(tmp_path / name) for name in ("a-1x1.mkv", "a-9x16.mkv", "p-1x1.json", "p-9x16.json")]
-    assert packets(tmp_path / "a-1x1.mkv", audio=0) == packets(tmp_path / "a-9x16.mkv", audio=0) == packets(clip, audio=0)
+    assert sorted(result.outputs) == [
+        str(tmp_path / name) for name in ("a-1x1.mkv", "a-9x16.mkv", "p-1x1.json", "p-9x16.json")
+    ]
+    assert (
+        packets(tmp_path / "a-1x1.mkv", audio=0) == packets(tmp_path / "a-9x16.mkv", audio=0) == packets(clip, audio=0)
+    )
     vidsal.crop(clip, tmp_path / "b.mkv", path=tmp_path / "p-9x16.json", codec="ffv1")
     assert np.array_equal(pictures(tmp_path / "b.mkv"), pictures(tmp_path / "a-9x16.mkv"))
     with pytest.raises(vidsal.OptionError, match="another video"):
@@ -42,9 +46,15 @@ def test_bars_are_left_out_and_size_scales(tmp_path):
 
 
 def test_padding_and_preview(clip, tmp_path):
-    for name, options in {"red": {"fit": "pad", "pad": "red"}, "blur": {"fit": "pad"}, "preview": {"preview": True}}.items():
+    for name, options in {
+        "red": {"fit": "pad", "pad": "red"},
+        "blur": {"fit": "pad"},
+        "preview": {"preview": True},
+    }.items():
         vidsal.crop(clip, tmp_path / f"{name}.mp4", aspect="1:1", **options)
-    source, red, blur, preview = (pictures(p)[0] for p in (clip, *(tmp_path / f"{n}.mp4" for n in ("red", "blur", "preview"))))
+    source, red, blur, preview = (
+        pictures(p)[0] for p in (clip, *(tmp_path / f"{n}.mp4" for n in ("red", "blur", "preview")))
+    )
     assert red[:30].mean(axis=(0, 1)) == pytest.approx((255, 0, 0), abs=4)
     assert cv2.PSNR(blur[38:140], cv2.resize(source, (180, 102), interpolation=cv2.INTER_AREA)) > 27
     assert blur[:30, :, 1].std() < 0.5 * source[:30, :, 1].std()
@@ -76,7 +86,9 @@ def test_a_blank_video_still_gives_a_thumbnail(tmp_path, count):
 
 @pytest.mark.parametrize("name", ["loop.webp", "loop.mp4"])
 def test_an_hour_is_sampled_by_seeking(tmp_path, name):
-    source = write(tmp_path / "in.mp4", sliding(12, size=(96, 54))[0] * 300, rate=1, options={"g": "12", "preset": "ultrafast"})
+    source = write(
+        tmp_path / "in.mp4", sliding(12, size=(96, 54))[0] * 300, rate=1, options={"g": "12", "preset": "ultrafast"}
+    )
     assert vidsal.thumbnail(source, tmp_path / "t.jpg", preview=tmp_path / name).frames <= 32
     if name == "loop.webp":
         assert (tmp_path / name).read_bytes().count(b"ANMF") > 2

@@ -68,5 +68,7 @@ def test_crop_takes_the_same_option(tmp_path):
     source = write(tmp_path / "in.mp4", sliding(8, 0.5, 0.5, size=(640, 360))[0])
     for name, options in (("exact", {"codec": "ffv1"}), ("plain", {"crf": 34}), ("ours", {"crf": 34, "strength": 1})):
         vidsal.crop(source, tmp_path / f"{name}.mkv", aspect="1:1", **options)
-    exact, plain, ours = (pictures(tmp_path / f"{n}.mkv", "gray")[:, 150:240, 140:220].astype(float) for n in ("exact", "plain", "ours"))
+    exact, plain, ours = (
+        pictures(tmp_path / f"{n}.mkv", "gray")[:, 150:240, 140:220].astype(float) for n in ("exact", "plain", "ours")
+    )
     assert np.abs(ours - exact).mean() < 0.8 * np.abs(plain - exact).mean()

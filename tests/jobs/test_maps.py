@@ -90,7 +90,9 @@ def test_cutout_has_real_alpha(clip, tmp_path, name):
     if name == "out.webm":  # Only libvpx's own decoder gives the alpha.
         with av.open(tmp_path / name) as container:
             decoder = av.CodecContext.create("libvpx-vp9", "r")
-            rgba = [frame for packet in container.demux(video=0) for frame in decoder.decode(packet)][12].to_ndarray(format="rgba")
+            rgba = [frame for packet in container.demux(video=0) for frame in decoder.decode(packet)][12].to_ndarray(
+                format="rgba"
+            )
     else:
         rgba = pictures(tmp_path / name, "rgba")[12]
     assert rgba[INSIDE, 3].min() > 245
@@ -122,7 +124,19 @@ def test_a_still_image(tmp_path):
 
 def test_inspect_shows_each_stage(clip, tmp_path):
     vidsal.inspect(clip, tmp_path / "sheet.png", chain="singh2015", time=(0.2, 0.6))
-    columns = ["source", "flow", "regions", "colour", "motion", "objectness", "boundary", "integrator", "flow", "paint", "map"]
+    columns = [
+        "source",
+        "flow",
+        "regions",
+        "colour",
+        "motion",
+        "objectness",
+        "boundary",
+        "integrator",
+        "flow",
+        "paint",
+        "map",
+    ]
     assert cv2.imread(str(tmp_path / "sheet.png")).shape[:2] == (2 * 155 + 4, len(columns) * 244 + 4)
 
 

@@ -25,12 +25,18 @@ def test_known_answers():
 def test_against_pysodmetrics(shift):
     reference = pytest.importorskip("py_sod_metrics", reason="pip install --no-deps pysodmetrics")
     guess = cv2.GaussianBlur(np.roll(MASK, shift, 1) * np.uint8(255), (0, 0), 6)
-    theirs = reference.Smeasure(), reference.MAE(), reference.FmeasureV2({"f": reference.FmeasureHandler(True, False, beta=0.3)})
+    theirs = (
+        reference.Smeasure(),
+        reference.MAE(),
+        reference.FmeasureV2({"f": reference.FmeasureHandler(True, False, beta=0.3)}),
+    )
     for metric in theirs:
         metric.step(guess, MASK * np.uint8(255))
     structure, error, f = (metric.get_results() for metric in theirs)
     ours = Measures.of([(guess, MASK)]).scores()
-    assert (ours.s_measure, ours.mae, ours.max_f) == pytest.approx((structure["sm"], error["mae"], f["f"]["dynamic"].max()), abs=2e-4)
+    assert (ours.s_measure, ours.mae, ours.max_f) == pytest.approx(
+        (structure["sm"], error["mae"], f["f"]["dynamic"].max()), abs=2e-4
+    )
 
 
 def test_evaluate_reads_both_layouts_and_plots(labelled, tmp_path):

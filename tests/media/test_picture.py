@@ -35,8 +35,12 @@ def alike(first, second):
 )
 def test_any_size_format_rotation_times_and_length(tmp_path, size, format, degrees, gaps, suffix):
     times = np.cumsum(gaps) / 1000
-    image = np.dstack([*np.meshgrid(np.linspace(60, 120, size[0]), np.linspace(90, 190, size[1])), np.full(size[::-1], 99)])
-    source = write(tmp_path / "in.mkv", [image.astype(np.uint8)] * len(gaps), 24, times, "ffv1", format, turn=(degrees,))
+    image = np.dstack(
+        [*np.meshgrid(np.linspace(60, 120, size[0]), np.linspace(90, 190, size[1])), np.full(size[::-1], 99)]
+    )
+    source = write(
+        tmp_path / "in.mkv", [image.astype(np.uint8)] * len(gaps), 24, times, "ffv1", format, turn=(degrees,)
+    )
     plain(source, tmp_path / f"out{suffix}")
     vidsal.mask(source, tmp_path / "mask.mkv", overwrite=True)
     assert vidsal.crop(source, tmp_path / f"crop{suffix}", aspect="1:1", overwrite=True).frames == len(gaps)
@@ -58,7 +62,9 @@ def test_orientation_matches_ffmpeg(tmp_path, turn):
 
 
 def test_non_square_pixels(tmp_path):
-    source = write(tmp_path / "in.mp4", [cv2.resize(image, (240, 180)) for image in IMAGES], sample_aspect_ratio=Fraction(4, 3))
+    source = write(
+        tmp_path / "in.mp4", [cv2.resize(image, (240, 180)) for image in IMAGES], sample_aspect_ratio=Fraction(4, 3)
+    )
     plain(source, tmp_path / "out.mp4")
     plain(source, tmp_path / "out.webm")
     vidsal.crop(source, tmp_path / "crop.mp4", aspect="1:1")
@@ -91,7 +97,12 @@ def test_format_matrix_and_range(tmp_path, format, suffix, kept):
 @pytest.mark.parametrize("suffix", [".mp4", ".webm"])
 def test_hdr_keeps_its_depth_and_metadata_and_the_overlay_is_not_blinding(tmp_path, suffix):
     display = "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50):max-cll=900,300"
-    tags = {"colorspace": 9, "color_primaries": 9, "color_trc": 16, "options": {"x265-params": f"log-level=none:{display}"}}
+    tags = {
+        "colorspace": 9,
+        "color_primaries": 9,
+        "color_trc": 16,
+        "options": {"x265-params": f"log-level=none:{display}"},
+    }
     source = write(tmp_path / "in.mp4", [image // 2 for image in IMAGES], codec="libx265", format="yuv420p10le", **tags)
     vidsal.overlay(source, tmp_path / f"out{suffix}", opacity=1, colormap="gray")
     frame = frames_of(tmp_path / f"out{suffix}")[0]
@@ -108,7 +119,9 @@ def test_hdr_keeps_its_depth_and_metadata_and_the_overlay_is_not_blinding(tmp_pa
 @pytest.mark.parametrize(("transfer", "signal"), [(16, 0.38), (18, 0.38)])
 def test_hdr_mid_gray_becomes_srgb_mid_gray(tmp_path, transfer, signal):
     image = np.full((64, 64, 3), round(255 * signal), np.uint8)  # An 18% card, by ITU-R BT.2408.
-    source = write(tmp_path / "in.mkv", [image], format="yuv420p10le", colorspace=9, color_primaries=9, color_trc=transfer)
+    source = write(
+        tmp_path / "in.mkv", [image], format="yuv420p10le", colorspace=9, color_primaries=9, color_trc=transfer
+    )
     vidsal.thumbnail(source, tmp_path / "out.png")
     assert cv2.imread(str(tmp_path / "out.png")).mean() == pytest.approx(255 * (26 / 203) ** (1 / 2.2), abs=4)
 
@@ -132,10 +145,15 @@ def test_gif_both_ways(tmp_path, clip):
 
 def test_interlaced_video_is_deinterlaced(tmp_path):
     fields = sliding(12, 0.2, 0.8)[0]
-    woven = [np.where(np.arange(180)[:, None, None] % 2, odd, even) for even, odd in zip(fields[::2], fields[1::2], strict=True)]
+    woven = [
+        np.where(np.arange(180)[:, None, None] % 2, odd, even)
+        for even, odd in zip(fields[::2], fields[1::2], strict=True)
+    ]
     source = write(tmp_path / "in.mp4", woven, options={"flags": "+ildct+ilme", "crf": "10"})
     plain(source, tmp_path / "out.mp4")
-    before, after = (np.abs(np.diff(pictures(p, "gray").astype(int), 2, axis=1)).mean() for p in (source, tmp_path / "out.mp4"))
+    before, after = (
+        np.abs(np.diff(pictures(p, "gray").astype(int), 2, axis=1)).mean() for p in (source, tmp_path / "out.mp4")
+    )
     assert after < 0.7 * before
     assert times_of(tmp_path / "out.mp4") == pytest.approx(times_of(source))
 

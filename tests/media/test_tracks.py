@@ -26,9 +26,38 @@ def rich(clip, tmp_path_factory):
     ffmpeg(
         *inputs,
         *attached,
-        *"-map 0:v -map 0:a -map 0:a -map 1 -map_metadata 2 -c copy -c:a:1 pcm_s16le -metadata:s:a:1 language=fra "
-        "-metadata:s:a:1 title=Notes -disposition:a:0 0 -disposition:a:1 default -metadata:s:s:0 language=deu "
-        "-disposition:s:0 forced -metadata:s:t:0 mimetype=image/jpeg -metadata:s:t:1 mimetype=text/plain".split(),
+        *[
+            "-map",
+            "0:v",
+            "-map",
+            "0:a",
+            "-map",
+            "0:a",
+            "-map",
+            "1",
+            "-map_metadata",
+            "2",
+            "-c",
+            "copy",
+            "-c:a:1",
+            "pcm_s16le",
+            "-metadata:s:a:1",
+            "language=fra",
+            "-metadata:s:a:1",
+            "title=Notes",
+            "-disposition:a:0",
+            "0",
+            "-disposition:a:1",
+            "default",
+            "-metadata:s:s:0",
+            "language=deu",
+            "-disposition:s:0",
+            "forced",
+            "-metadata:s:t:0",
+            "mimetype=image/jpeg",
+            "-metadata:s:t:1",
+            "mimetype=text/plain",
+        ],
         folder / "rich.mkv",
     )
     return folder / "rich.mkv"
@@ -47,7 +76,9 @@ def cues(path):
 def sound(path, track=0):
     """Samples from time 0 on, as a player would play them."""
     pads = "aresample=48000:async=1:first_pts=0"
-    return np.frombuffer(ffmpeg("-i", path, "-map", f"0:a:{track}", "-af", pads, "-ac", 1, "-f", "f32le", "-"), np.float32)
+    return np.frombuffer(
+        ffmpeg("-i", path, "-map", f"0:a:{track}", "-af", pads, "-ac", 1, "-f", "f32le", "-"), np.float32
+    )
 
 
 @pytest.mark.parametrize("suffix", [".mkv", ".mp4", ".mov", ".webm"])
@@ -85,7 +116,22 @@ def test_mp4_text_cover_and_location_go_back_to_matroska(rich, tmp_path):
 @pytest.mark.parametrize(("source", "out"), [("in.mov", "out.mp4"), ("in.ts", "out.mkv"), ("in.mkv", "out.webm")])
 def test_sound_stays_in_sync_with_a_picture_that_starts_late(clip, tmp_path, source, out):
     click = "-f", "lavfi", "-i", "aevalsrc='between(t,1,1.05)*sin(3000*t)':d=1.6:s=44100"
-    ffmpeg("-itsoffset", 0.5, "-i", clip, *click, "-map", "0:v", "-map", 1, "-c:v", "copy", "-c:a", "aac", tmp_path / source)
+    ffmpeg(
+        "-itsoffset",
+        0.5,
+        "-i",
+        clip,
+        *click,
+        "-map",
+        "0:v",
+        "-map",
+        1,
+        "-c:v",
+        "copy",
+        "-c:a",
+        "aac",
+        tmp_path / source,
+    )
     vidsal.overlay(tmp_path / source, tmp_path / out, chain="fast")
     with av.open(tmp_path / out) as output:
         heard = next(frame.time for frame in output.decode(audio=0) if np.abs(frame.to_ndarray()).max() > 0.3)

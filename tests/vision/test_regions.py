@@ -31,7 +31,9 @@ def row_of(colours):
     count = len(colours)
     touching = np.abs(np.subtract.outer(range(count), range(count))) == 1
     centres = np.column_stack([np.arange(count) / 2, np.zeros(count)])
-    return Regions(np.arange(count)[None], np.arange(count), np.full(count, 1 / count), centres, np.array(colours), touching)
+    return Regions(
+        np.arange(count)[None], np.arange(count), np.full(count, 1 / count), centres, np.array(colours), touching
+    )
 
 
 def test_lab_matches_scikit_image():

@@ -40,5 +40,6 @@ class Camera(Step):
         if self._velocity is None:
             return replace(frame, camera_flow=frame.flow, speed=np.zeros(frame.gray.shape, np.float32))
         pixels = np.float32(max(frame.gray.shape) / 24)  # The fit's noise floor suits pixels per frame.
-        own = self._velocity - camera_flow(self._velocity * pixels) / pixels
-        return replace(frame, camera_flow=camera_flow(frame.flow), speed=length(own))
+        camera = camera_flow(self._velocity * pixels) / pixels
+        shift = camera * np.float32(frame.interval * max(frame.gray.shape))
+        return replace(frame, camera_flow=shift, speed=length(self._velocity - camera))

@@ -1,7 +1,6 @@
 """Adds dense optical flow."""
 
 from dataclasses import dataclass, replace
-
 from typing import Annotated
 
 import numpy as np

@@ -9,7 +9,8 @@ from ..vision.arrays import Array
 _SHARES = (0.99, 0.93, 0.7)  # Of the most that any window could hold.
 _HEADROOM = 0.08  # Of the window's height.
 _HEAD_WEIGHT = 0.8
-_SWITCH_SECONDS = 1.2  # Another subject must promise this much more than the present one to win the window.
+# What attention pays, in seconds of the best view, to travel a window's width and to jump to another subject.
+_TRAVEL_SECONDS, _SWITCH_SECONDS = 0.6, 0.7
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,11 @@ class Wish:
     """(3, 2): lowest and highest places that hold nearly all, most, and much of the subject."""
     centred: float
     """The place that puts the subject in the middle."""
+    urgency: float
+    """Cutting into a subject that would fit is worse than losing a little more of one that cannot."""
 
     def moved(self, pixels: float) -> "Wish":
-        return Wish(self.ranges + pixels, self.centred + pixels)
+        return Wish(self.ranges + pixels, self.centred + pixels, self.urgency)
 
 
 def subject_weights(saliency: Array) -> Array:
@@ -45,7 +48,8 @@ def follow_one(profiles: Array, seconds: Array, window: float, present: int | No
     apart = np.abs(cells[:, None] - cells) / window
     gains = profiles @ np.maximum(1 - 2 * apart, 0) ** 0.7
     gains *= seconds[:, None] / np.maximum(gains.max(axis=1, keepdims=True), 1e-6)
-    price = np.where(apart < 0.25, 0.2 * apart**2 + 0.05 * apart, _SWITCH_SECONDS * min(1, 0.3 + seconds.sum() / 2) / 2)
+    # With little look-ahead, less can be promised.
+    price = np.minimum(_TRAVEL_SECONDS * apart, _SWITCH_SECONDS) * min(1, 0.2 + seconds.sum() / 2)
     # Between equals, the one nearer the middle.
     total = -0.01 * seconds.sum() * np.abs(cells / len(cells) - 0.5) if present is None else -price[present]
     choices = []
@@ -56,7 +60,15 @@ def follow_one(profiles: Array, seconds: Array, window: float, present: int | No
     route = [int((total + gains[-1]).argmax())]
     for choice in reversed(choices):
         route.append(int(choice[route[-1]]))
-    return route[::-1]
+    return [_uphill(gain, cell) for gain, cell in zip(gains, route[::-1], strict=True)]
+
+
+def _uphill(gain: Array, cell: int) -> int:
+    """The nearest peak. The route only chooses the subject, and may lag behind it to save on travel."""
+    for step in (1, -1):
+        while 0 <= cell + step < len(gain) and gain[cell + step] > gain[cell]:
+            cell += step
+    return cell
 
 
 def own_part(profile: Array, cell: int, window: float) -> Array:
@@ -68,7 +80,8 @@ def own_part(profile: Array, cell: int, window: float) -> Array:
     start = max(cell - reach, 0)
     peak = start + int(profile[start : cell + reach + 1].argmax())
     valleys = np.concatenate([np.minimum.accumulate(profile[peak::-1])[:0:-1], np.minimum.accumulate(profile[peak:])])
-    return np.minimum(profile, 2 * valleys)
+    nearness = np.clip(2 - 2.2 * np.abs(np.arange(len(profile)) - cell) / window, 0, 1)
+    return np.minimum(profile, 2 * valleys) * nearness
 
 
 def head_first(profile: Array, window: float) -> Array:
@@ -83,10 +96,10 @@ def head_first(profile: Array, window: float) -> Array:
 
 def wish(profile: Array, length: float, window: float) -> Wish:
     """`profile` spans `length` pixels, and the window `window`."""
-    edges, total = np.linspace(0, length, len(profile) + 1), np.concatenate([[0], np.cumsum(profile)])
-    places = np.linspace(0, length - window, 200)
+    edges, total = np.arange(len(profile) + 1) * (length / len(profile)), np.concatenate([[0], np.cumsum(profile)])
+    places = np.arange(201) * ((length - window) / 200)
     held = np.interp(places + window, edges, total) - np.interp(places, edges, total)
     good = held >= np.multiply(_SHARES, held.max())[:, None]
     ranges = np.column_stack([places[good.argmax(axis=1)], places[::-1][good[:, ::-1].argmax(axis=1)]])
     middle = profile @ (edges[:-1] + edges[1:]) / 2 / total[-1]
-    return Wish(ranges, float(np.clip(middle - window / 2, *ranges[0])))
+    return Wish(ranges, float(np.clip(middle - window / 2, *ranges[0])), 4 if held.max() > 0.95 * total[-1] else 1)

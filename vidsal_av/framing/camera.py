@@ -6,6 +6,7 @@ The path is a quadratic spline, whose control points are the crop path's keyfram
 
 from collections.abc import Sequence
 
+import highspy
 import numpy as np
 
 from ..vision.arrays import Array
@@ -14,8 +15,9 @@ from .path import EASE_SECONDS
 
 _MOVE_COSTS = (1.0, 1.0, 0.5)  # Per pixel of the first, second and third differences.
 _MISS_COSTS = np.array([4.0, 10.0, 20.0])  # Per pixel and second outside each of a wish's ranges.
-_OFF_CENTRE_COST, _CENTRING_COST = 2.0, 0.25
+_OFF_CENTRE_COST, _CENTRING_COST = 5.0, 0.25
 _MARGIN, _DEAD_ZONE = 0.08, 0.08  # Of the window, to each side.
+_SMALLEST_MOVE = 0.07  # Of the window. Creeping looks worse than being a little off.
 _LEAD_SECONDS, _MOST_LEAD = 0.25, 0.1
 
 
@@ -38,12 +40,15 @@ def next_points(
     ranges = np.array([each.ranges for each in wishes])
     comfort = _comfort(times, ranges[:, 0], np.array([each.centred for each in wishes]), window, camera == "track")
     ranges = np.concatenate([ranges, comfort], axis=1).clip(*limits)
-    if len(set(known[-2:])) == 1 and ranges[:, :-1, 0].max() - 1 <= known[-1] <= ranges[:, :-1, 1].min() + 1:
+    resting = len(set(known[-2:])) == 1
+    if resting and ranges[:, :-1, 0].max() - 1 <= known[-1] <= ranges[:, :-1, 1].min() + 1:
         return [known[-1]]
 
     count = max(int(times.max() + 1.5) + 1, 2)
     spline = _spline(np.maximum(times + len(known), 0), len(known) + count)
-    costs = (seconds[:, None] * [*_MISS_COSTS, _OFF_CENTRE_COST, _CENTRING_COST]).ravel()
+    costs = (
+        seconds[:, None] * [[*_MISS_COSTS * each.urgency, _OFF_CENTRE_COST, _CENTRING_COST] for each in wishes]
+    ).ravel()
     terms = [(np.repeat(spline, ranges.shape[1], axis=0), ranges.reshape(-1, 2), costs)]
     unit = np.eye(len(known) + count)
     terms.append((unit[len(known) :], np.tile(limits, (count, 1)), np.full(count, 1e4)))
@@ -52,7 +57,10 @@ def next_points(
         terms.append((rows, np.zeros((len(rows), 2)), np.full(len(rows), 1e4 if still else cost)))
     rows, bounds, weights = (np.concatenate(part) for part in zip(*terms, strict=True))
     bounds = bounds - (rows[:, : len(known)] @ np.array(known, float))[:, None]
-    return _least_excess(rows[:, len(known) :], bounds, weights)[:wanted].tolist()
+    planned = _least_excess(rows[:, len(known) :], bounds, weights)
+    if resting and camera == "auto" and np.abs(planned - known[-1]).max() < _SMALLEST_MOVE * window:
+        return [known[-1]]
+    return planned[:wanted].tolist()
 
 
 def _comfort(times: Array, holding: Array, centred: Array, window: float, track: bool) -> Array:
@@ -61,9 +69,11 @@ def _comfort(times: Array, holding: Array, centred: Array, window: float, track:
     high = np.maximum(holding[:, 1] - _MARGIN * window, centred + _DEAD_ZONE * window)
     slack = 0.15 if track else 1.0
     if np.ptp(times) > 1 and low.max() > high.min():  # The camera must move anyway, so it may as well lead.
-        lead = np.clip(np.polyfit(times * EASE_SECONDS, centred, 1)[0] * _LEAD_SECONDS / window, -_MOST_LEAD, _MOST_LEAD)
+        lead = np.clip(
+            np.polyfit(times * EASE_SECONDS, centred, 1)[0] * _LEAD_SECONDS / window, -_MOST_LEAD, _MOST_LEAD
+        )
         slack *= 1 - 0.8 * abs(lead) / _MOST_LEAD
-        centred = np.clip(centred + lead * window, low, high)
+        centred = np.clip(centred + lead * window, (holding[:, 0] + centred) / 2, (holding[:, 1] + centred) / 2)
     ends = np.column_stack([low, high, centred, centred]) - centred[:, None]
     return (centred[:, None] + slack * ends).reshape(-1, 2, 2)
 
@@ -84,14 +94,16 @@ def _least_excess(rows: Array, bounds: Array, weights: Array) -> Array:
     """The x that minimises the weighted distance of each `rows @ x` from its (low, high) bounds.
 
     The dual linear programme has one constraint per unknown rather than per row, so it is solved instead.
+    HiGHS is called directly: through SciPy, the import alone would cost more than a short clip's whole plan.
     """
-    from scipy.optimize import linprog  # A third of a second to import, which no other command should pay.
-
-    solved = linprog(
-        np.concatenate([bounds[:, 1], -bounds[:, 0]]),
-        A_eq=np.vstack([rows, -rows]).T,
-        b_eq=np.zeros(rows.shape[1]),
-        bounds=np.column_stack([np.zeros(2 * len(rows)), np.tile(weights, 2)]),
-        options={"presolve": False},
+    columns, (count, unknowns) = np.vstack([rows, -rows]), rows.shape
+    solver, (which, places) = highspy.Highs(), np.nonzero(columns)
+    solver.silent()
+    solver.setOptionValue("presolve", "off")
+    solver.addRows(unknowns, np.zeros(unknowns), np.zeros(unknowns), 0, np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+    costs, starts = np.concatenate([bounds[:, 1], -bounds[:, 0]]), np.searchsorted(which, np.arange(2 * count))
+    solver.addCols(
+        2 * count, costs, np.zeros(2 * count), np.tile(weights, 2), len(places), starts, places, columns[which, places]
     )
-    return solved.eqlin.marginals
+    solver.run()
+    return np.array(solver.getSolution().row_dual)

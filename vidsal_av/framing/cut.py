@@ -89,7 +89,9 @@ def _copy_from(plane: Array, x: float, y: float, into: Array, peak: int) -> None
     kernels = _cubic(x - left), _cubic(y - top)
     anchor = tuple(len(kernel) // 4 for kernel in kernels)
     shifted = cv2.sepFilter2D(around, -1, *kernels, anchor=anchor, borderType=cv2.BORDER_REPLICATE)
-    np.minimum(shifted[above : above + height, before : before + width], peak, out=into)
+    into[:] = shifted[above : above + height, before : before + width]
+    if peak < np.iinfo(into.dtype).max:  # The taps overshoot at edges.
+        np.minimum(into, peak, out=into)
 
 
 def _cubic(t: float) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class Glance:
     seconds: float
     """How long it stands for, less where the chain is unsure."""
 
+    @cached_property
+    def profiles(self) -> tuple[Array, Array]:
+        """The weights summed onto x, and onto y."""
+        return self.weights.sum(axis=0), self.weights.sum(axis=1)
+
 
 class Operator:
     """Extends `shot.keyframes`. `limits` are the lowest and highest x and y that the window may take."""
@@ -40,29 +46,36 @@ class Operator:
             now = self.shot.start + self._count * EASE_SECONDS
             useful = [each for each in glances if each.seconds and each.time < now + _FARTHEST_SECONDS]
             times = (np.array([each.time for each in useful]) - now) / EASE_SECONDS
-            maps, planned = [each.weights for each in useful], []
+            shares, planned = None, []
             for axis, window in enumerate((self.shot.width, self.shot.height)):
                 seconds, limits = np.array([each.seconds for each in useful]), self._limits[axis]
-                wishes = self._wishes(axis, times, maps, seconds) if maps and limits[0] < limits[1] else []
+                wishes: list[Wish] = []
+                if useful and limits[0] < limits[1]:
+                    if shares is None:
+                        profiles = np.array([each.profiles[axis] for each in useful])
+                    else:  # The height is chosen for the subject that the width was chosen for.
+                        profiles = np.array([each.weights @ share for each, share in zip(useful, shares, strict=True)])
+                    wishes, shares = self._wishes(axis, times, profiles, seconds)
                 foreseen = _foreseen(times, wishes, seconds, window)
                 planned.append(next_points(self._points[axis], *foreseen, limits, window, self._camera))
             for x, y in zip(*planned, strict=True):
                 self._add(x, y)
 
-    def _wishes(self, axis: int, times: Array, maps: list[Array], seconds: Array) -> list[Wish]:
-        """Also narrows `maps` to the chosen subject for the next axis, and zeroes `seconds` where it is hidden."""
+    def _wishes(self, axis: int, times: Array, profiles: Array, seconds: Array) -> tuple[list[Wish], Array]:
+        """Also gives each profile's share that is the chosen subject, and lowers `seconds` where a wish is doubtful."""
         length, window = self._picture[axis], (self.shot.width, self.shot.height)[axis]
-        profiles = np.array([weights.sum(axis=axis) for weights in maps])
-        cells, wishes = window * profiles.shape[1] / length, []
+        cells = window * profiles.shape[1] / length
         route = follow_one(profiles, seconds, cells, self._subject[axis])
         self._subject[axis] = route[min(int(np.searchsorted(times, times[0] + 1)), len(route) - 1)]
-        for index, (profile, cell) in enumerate(zip(profiles, route, strict=True)):
-            own = own_part(profile, cell, cells)
-            seconds[index] *= own.max() > 1e-3
-            if axis == 0:
-                maps[index] = maps[index] * (own / (profile + 1e-9))
-            wishes.append(wish((head_first(own, cells) if axis else own) + 1e-9, length, window))
-        return wishes
+        owns = np.array([own_part(profile, cell, cells) for profile, cell in zip(profiles, route, strict=True)])
+        seconds *= owns.max(axis=1) > 1e-3
+        wishes = [wish((head_first(own, cells) if axis else own) + 1e-9, length, window) for own in owns]
+        # A dart that is over in a moment, as in a whip pan, is not worth chasing.
+        centred = np.array([each.centred for each in wishes])
+        for index, reach in enumerate(np.minimum(np.arange(len(owns)), np.arange(len(owns))[::-1]).clip(0, 5)):
+            dart = centred[index] - np.sort(centred[index - reach : index + reach + 1])[reach]
+            seconds[index] /= 1 + (dart / (0.15 * window)) ** 2
+        return wishes, owns / (profiles + 1e-9)
 
     def _add(self, *place: float) -> None:
         """Even pixels keep a resting window sharp in 4:2:0, and make steady pans exactly straight."""
@@ -95,5 +108,12 @@ def _foreseen(times: Array, wishes: list[Wish], seconds: Array, window: float) -
         first, older, _ = next(entry for entry in seen if entry[0] >= last - 1.2)
         step = (newest.centred - older.centred) / max(last - first, 0.25)
         step *= 0.04 < abs(step) / window < 0.6  # Less is noise, and more is another subject.
-        ahead += [(time, newest.moved(step * min(time - last, 3)), EASE_SECONDS / 2) for time in max(last + 1, 0) + np.arange(3)]
-    return np.array([entry[0] for entry in ahead]), [entry[1] for entry in ahead], np.array([entry[2] for entry in ahead])
+        ahead += [
+            (time, newest.moved(step * min(time - last, 3)), EASE_SECONDS / 2)
+            for time in max(last + 1, 0) + np.arange(3)
+        ]
+    return (
+        np.array([entry[0] for entry in ahead]),
+        [entry[1] for entry in ahead],
+        np.array([entry[2] for entry in ahead]),
+    )

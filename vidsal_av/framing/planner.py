@@ -13,18 +13,18 @@ from ..media.upright import shown_size
 from ..render import Analysed
 from ..vision.arrays import Array, Size, resize, size_of
 from ..vision.box import Box
-from .attention import extent, subject_weights
+from .attention import extent, own_part, subject_weights
 from .framing import Framing
 from .operator import Glance, Operator
 from .path import CropPath, Dimensions, ShotPath
 from .shapes import even, largest_window, parse_size, parse_zone
 
-LOOKAHEAD_SECONDS = 2.0
+LOOKAHEAD_SECONDS = 1.6
 _STILL_LOOKAHEAD_SECONDS = 5.0  # A still camera gets one chance to choose.
 _MOST_BYTES = 1 << 30
-_GLANCE_SECONDS = 0.08
+_GLANCE_SECONDS = 0.1
 _RECALL_SECONDS = 0.3  # Enough of the past to tell the subject's speed.
-_FITS = 0.7  # A window that holds less of the subjects than this does not fit them.
+_FITS = 0.75  # A window that holds less of the subjects than this does not fit them.
 _ZOOM_MARGIN = 1.5
 
 
@@ -82,9 +82,13 @@ class Planner:
         seconds = _GLANCE_SECONDS if frame.starts_shot else min(frame.time - self._glanced, 0.5)
         self._glanced = frame.time
         saliency = resize(frame.map, tuple(max(side // 2, 1) for side in size_of(frame.map))).copy()  # type: ignore[arg-type]
+        confidence = frame.confidence
+        if frame.text and confidence < 0.8:  # A title is the subject where there is no other.
+            saliency[:], confidence = 0, 1
+            frame.text.of(saliency)[:] = 1
         for zone in self._framing.ignore:
             parse_zone(zone, shown_size(frame.source, frame.pixel_aspect)).of(saliency)[:] = 0
-        sureness = np.clip((min(frame.confidence, saliency.max()) - 0.2) / 0.4, 0, 1)
+        sureness = np.clip((min(confidence, saliency.max()) - 0.3) / 0.5, 0, 1) ** 2
         return Glance(frame.time, subject_weights(saliency), seconds * float(sureness))
 
     def _release(self) -> Held:
@@ -99,7 +103,9 @@ class Planner:
         if self._operator is None or frame.starts_shot or (not self._operator.shot.pad and self._title_appears(end)):
             self._cut(frame, [glance for glance in glances if glance.time >= frame.time], end)
         assert self._operator is not None
-        self._operator.plan_for(frame.time, [glance for glance in glances if glance.time >= self._operator.shot.start - 1e-3])
+        self._operator.plan_for(
+            frame.time, [glance for glance in glances if glance.time >= self._operator.shot.start - 1e-3]
+        )
         shot, self._frames = self._operator.shot, self._frames + 1
         self._confidence += frame.confidence
         shot.confidence = round(self._confidence / self._frames, 3)
@@ -174,9 +180,11 @@ def _inner(area: Box, picture: Size) -> tuple[int, int, int, int]:
 
 
 def _overflows(maps: list[Array], window: Size, picture: Size) -> bool:
-    """Whether the subjects are mostly too wide for the window. Too tall is no fault: heads are kept."""
-    if not maps:
-        return False
-    cells = np.ones(max(1, round(window[0] / picture[0] * maps[0].shape[1])))
-    profiles = [weights.sum(axis=0) + 1e-9 for weights in maps]
-    return bool(np.median([np.convolve(profile, cells).max() / profile.sum() for profile in profiles]) < _FITS)
+    """Whether the subjects mostly stand too far apart for the window. A close-up that overflows it is no fault."""
+    shares = []
+    for weights in maps:
+        profile, cells = weights.sum(axis=0) + 1e-9, window[0] / picture[0] * weights.shape[1]
+        held = np.convolve(profile, np.ones(max(1, round(cells)))).max()
+        own = own_part(profile, int(profile.argmax()), cells).sum()
+        shares.append(max(held, min(own, 2 * held)) / profile.sum())
+    return bool(shares and np.median(shares) < _FITS)

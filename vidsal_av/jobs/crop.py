@@ -66,7 +66,10 @@ class CropJob(Encoding, Job[Result], Crop):
             aspect: self._saved_path(run) if self.path else Planner(self._framing(aspect), lookahead)
             for aspect in self.aspect or [""]
         }
-        texts: list[tuple[Place | None, Callable[[CropPath], str]]] = [(self.save_path, CropPath.to_json), (self.save_filter, ffmpeg_script)]
+        texts: list[tuple[Place | None, Callable[[CropPath], str]]] = [
+            (self.save_path, CropPath.to_json),
+            (self.save_filter, ffmpeg_script),
+        ]
         if (self.format or name_of(self.output).rpartition(".")[2]).lower() == "json":
             self._plan(run, chain, [plan for plan in plans.values() if isinstance(plan, Planner)])
             texts.append((self.output, CropPath.to_json))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import KW_ONLY, dataclass, replace
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any, ClassVar, Generic, ParamSpec, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -143,12 +143,13 @@ class Run:
         return self.job.new_chain(self.job.lookahead if lookahead is None else lookahead)
 
     def analysed(self, chain: Chain | None = None) -> Iterator[Frame]:
-        """Decoding and analysis each run on a thread of their own."""
+        """Decoding and the two halves of the analysis each run on a thread of their own."""
         chain, reader, (start, end) = chain or self.chain(), self.reader, self.job.span
         chain.pixel_aspect = reader.pixel_aspect
-        depth = 10 if reader.video.width * reader.video.height < 3e6 else 3
+        depth = 8 if reader.video.width * reader.video.height < 3e6 else 2
         total = min(end, reader.duration or math.inf) - start
-        for frame in self.stages.ahead(chain.run(self.stages.ahead(reader.frames(start, end), depth)), depth):
+        ahead = partial(self.stages.ahead, depth=depth)
+        for frame in ahead(chain.run(ahead(reader.frames(start, end)), relay=ahead)):
             extend_shots(self.shots, frame)
             yield frame
             self.job.report_progress(self.shots[-1].end - start, total if total < math.inf else None)

@@ -28,13 +28,13 @@ class Clip:
     def labelled(self, chain: Chain) -> Iterator[tuple[Frame, Array]]:
         """The analysed frames that have a mask with a subject in it, and that mask."""
         masks, count = _numbered(self.masks, "*.png"), 0
-        for count, (number, frame) in enumerate(self._analysed(chain), 1):  # noqa: B007
+        for count, (number, frame) in enumerate(self.analysed(chain), 1):  # noqa: B007
             if number in masks and (mask := _read_mask(masks.pop(number))).any():
                 yield frame, mask
         if masks:
             raise InputError(f"{masks[min(masks)]} has no frame: {self.name} has {count}, and masks count from 0")
 
-    def _analysed(self, chain: Chain) -> Iterator[tuple[int, Frame]]:
+    def analysed(self, chain: Chain) -> Iterator[tuple[int, Frame]]:
         if self.pictures.is_dir():
             images = _numbered(self.pictures, "*.jpg")
             chain.rate, chain.array_format, chain.pixel_aspect = _DAVIS_RATE, "bgr24", None

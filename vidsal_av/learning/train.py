@@ -53,7 +53,9 @@ class TrainJob(Analysing):
         tables = read_tables(path, self.model)
         place = next((index for index, table in enumerate(tables) if table["name"] == "integrator"), None)
         if place is None:
-            raise OptionError(f"the chain {self.chain} has no integrator to fit: try --chain fused, which is default with one")
+            raise OptionError(
+                f"the chain {self.chain} has no integrator to fit: try --chain fused, which is default with one"
+            )
         filters, clips = build_filters(tables, path), find_clips(self.data)
         start = filters[place] if self.online else None
         earlier = {name for step in filters[:place] for name in step.adds}

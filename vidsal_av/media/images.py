@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from ..errors import OptionError, OutputError
 from ..vision.arrays import Array, resize
 from .colour import is_hdr, to_srgb
-from .conform import is_see_through, flattened
+from .conform import flattened, is_see_through
 from .planes import depth, planes, side_data
 from .reader import Reader
 from .staging import Staging, writing

@@ -1,0 +1,91 @@
+"""How time and memory grow, how long a live frame waits, and what a batch saves. Needs the ffmpeg program and Linux."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from timing import DEMO, FFMPEG, VIDSAL, Case, timed
+
+
+def crop(video, folder, *options):
+    return timed([*VIDSAL, "crop", video, "-o", folder / "out.mp4", "--overwrite", "--aspect", "9:16", *options])
+
+
+def length(folder):
+    short, long = (crop(Case(360, seconds).make(DEMO, folder), folder) for seconds in (20, 200))
+    return f"ten times the length: time x{long[0] / short[0]:.1f}, peak memory x{long[1] / short[1]:.2f}"
+
+
+def large(folder):
+    return f"4K60 10-bit crop: peak {crop(Case(2160, 3, 60, deep=True).make(DEMO, folder), folder)[1]:.0f} MB"
+
+
+def hour(folder):
+    video = Case(720, 3600).make(DEMO, folder)
+    return f"thumbnail of an hour of 720p: {timed([*VIDSAL, 'thumbnail', video, '-o', folder / 'hour.jpg'])[0]:.1f} s"
+
+
+def batch(folder):
+    clip, clips = Case(360, 1).make(DEMO, folder), folder / "clips"
+    clips.mkdir()
+    for number in range(40):
+        (clips / f"{number}.mp4").hardlink_to(clip)
+    loop = sum(crop(path, folder)[0] for path in clips.iterdir())
+    together, _ = timed([*VIDSAL, "batch", "crop", clips, "-o", folder / "batch", "--aspect", "9:16"])
+    return f"a batch of 40 one-second clips: {together / loop:.2f} of a shell loop's {loop:.0f} s"
+
+
+def live(folder):
+    """From the moment a paced source writes a frame until its crop can be decoded from our output."""
+    import av
+
+    line = [*VIDSAL, "crop", "-", "-o", "-", "--format", "nut", "--aspect", "9:16", "--chain", "fast", "--lookahead"]
+    raw = subprocess.run([*FFMPEG, "-i", DEMO, "-f", "rawvideo", "-"], stdout=subprocess.PIPE, check=True).stdout
+    size, results = 640 * 360 * 3 // 2, []
+
+    def feed(pipe, sent):
+        pipe.write(b"YUV4MPEG2 W640 H360 F24:1 C420\n")
+        start = time.perf_counter() + 1
+        for number in range(len(raw) // size):
+            time.sleep(max(start + number / 24 - time.perf_counter(), 0))
+            sent.append(time.perf_counter())
+            pipe.write(b"FRAME\n" + raw[number * size : (number + 1) * size])
+            pipe.flush()
+        pipe.close()
+
+    for lookahead in ("0", "0.5"):
+        with subprocess.Popen([*line, lookahead], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            threading.Thread(target=feed, args=(process.stdin, sent := [])).start()
+            with av.open(process.stdout.raw, options={"analyzeduration": "1", "fpsprobesize": "0"}) as output:
+                got = [time.perf_counter() for _ in output.decode(video=0)]
+        delays = [1000 * (b - a) for a, b in zip(sent, got, strict=True)][48:-24]
+        results.append(f"--lookahead {lookahead}: median {statistics.median(delays):.0f} ms, most {max(delays):.0f} ms")
+    return f"live crop at 24 fps: {'; '.join(results)}"
+
+
+def leaks(folder):
+    import vidsal_av as vidsal
+
+    clip, states = Case(360, 1, rotated=True).make(DEMO, folder), []
+    for number in range(1, 201):
+        job, options = [(vidsal.overlay, {}), (vidsal.crop, {"aspect": "1:1"}), (vidsal.encode, {})][number % 3]
+        job(clip, folder / "out.mp4", overwrite=True, end=0.5, **options)
+        if number in (20, 110, 200):
+            megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
+            threads, files = (len(list(Path("/proc/self", name).iterdir())) for name in ("task", "fd"))
+            states.append(f"after {number}: {megabytes} MB, {threads} threads, {files} open files")
+    return f"files in one process, {'; '.join(states)}"
+
+
+if __name__ == "__main__":
+    checks = {check.__name__: check for check in (length, large, hour, batch, live, leaks)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="append", choices=checks)
+    for name in parser.parse_args().check or checks:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(checks[name](Path(scratch)), flush=True)

@@ -1,0 +1,91 @@
+"""Every example in the docs, and every sample, runs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from footage import DEMO, ROOT, needs_ffmpeg, pictures, times_of
+
+import vidsal_av as vidsal
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCKS = [
+    pytest.param(kind, text, id=f"{page.stem}-{number}", marks=[needs_ffmpeg] * ("ffmpeg " in text))
+    for page in PAGES
+    for number, (kind, text) in enumerate(
+        re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    )
+]
+
+
+@pytest.fixture
+def run(tmp_path, labelled):
+    """Runs a command in a folder that holds the files that examples name."""
+    (tmp_path / "clips").mkdir()
+    for name in ("clip.mp4", "clips/a.mp4"):
+        shutil.copy(DEMO, tmp_path / name)
+    (tmp_path / "labelled").symlink_to(labelled)
+
+    def run(*line, **environment):
+        environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        settings = {"cwd": tmp_path, "env": os.environ | environment, "stdin": subprocess.DEVNULL}
+        done = subprocess.run(line, capture_output=True, text=True, **settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize(("kind", "text"), BLOCKS)
+def test_example(run, tmp_path, kind, text):
+    (tmp_path / "example").write_text(text)
+    crop, mask = (["vidsal", job, "clip.mp4", "-o", "out.mkv", "--end", "1"] for job in ("crop", "mask"))
+    runners = {
+        "sh": ["bash", "-eo", "pipefail"],
+        "python": [sys.executable],
+        "toml": [*mask, "--chain"],
+        "json": [*crop, "--path"],
+    }
+    run(*runners[kind], "example")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def sample(name):
+    return sys.executable, ROOT / "samples" / name
+
+
+def test_python_samples(run, tmp_path):
+    run(*sample("make_demo.py"), "demo.mp4")
+    assert [shot.first_frame for shot in vidsal.analyze(tmp_path / "demo.mp4", tmp_path / "a.mkv").shots] == [0, 60]
+    run(*sample("pyav_loop.py"), "clip.mp4", "loop.mp4")
+    assert pictures(tmp_path / "loop.mp4").shape == (120, 256, 256, 3)
+    assert "4.96 s: shot 1" in run(*sample("opencv_arrays.py"), "clip.mp4")
+    assert run(*sample("many_files.py"), "clips", "posters") == "1 done, 0 skipped, 0 failed\n"
+
+
+def test_a_filter_from_another_package(run, tmp_path):
+    (package := tmp_path / "own_feature-1.dist-info").mkdir()
+    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: own-feature\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[vidsal_av.filters]\nwarmth = own_feature:Warmth\n")
+    run(*sample("own_feature.py"), "labelled", "warm.toml", PYTHONPATH=str(tmp_path))
+    assert float(re.search(r"warmth = (\S+)", (tmp_path / "warm.toml").read_text())[1]) > 0
+
+
+@needs_ffmpeg
+def test_ffmpeg_samples(run, tmp_path):
+    run(*sample("ffmpeg_python.py"), "clip.mp4", ".")
+    run("sh", ROOT / "samples" / "pipes.sh", "clip.mp4", "piped.mkv")
+    assert [len(times_of(tmp_path / name)) for name in ("tall.mp4", "colour_pop.mp4", "piped.mkv")] == [120] * 3
