@@ -1,3 +1,5 @@
+import itertools
+
 import av
 import numpy as np
 import pytest
@@ -59,6 +61,6 @@ def test_a_live_crop_holds_back_one_frame():
     graph = vidsal.Graph(vidsal.Crop(aspect="1:1"), "fast", lookahead=0)
     frames = as_frames(sliding(8)[0])
     graph.push(frames[0])
-    for earlier, frame in zip(frames, frames[1:], strict=False):
+    for earlier, frame in itertools.pairwise(frames):
         graph.push(frame)
         assert graph.pull().pts == earlier.pts

@@ -12,7 +12,7 @@ from . import filters as built_in
 from .chain import Chain, Filter, OrderError
 from .errors import OptionError, suggestion
 from .options import FileName, checked
-from .text_file import folded, read_text
+from .text_file import check_version, folded, read_text
 
 VERSION = 1
 ENTRY_POINTS = "vidsal_av.filters"
@@ -39,12 +39,11 @@ def read_tables(path: Path, model: FileName | None = None) -> list[Table]:
     """Each filter's table, with names in their plain spelling and the network's model as a full path."""
     try:
         document = folded(tomllib.loads(read_text(path, _MOST_BYTES)))
+        check_version(document, VERSION)
     except (tomllib.TOMLDecodeError, RecursionError, OptionError) as error:
         raise OptionError(f"{path}: {error}") from None
     for key in document.keys() - {"version", "filters"}:
         raise OptionError(f"{path}: unknown key '{key}': {suggestion(key, ['version', 'filters'])}")
-    if document.get("version", VERSION) != VERSION:
-        raise OptionError(f"{path}: version is {document['version']!r}, but this release reads version {VERSION}")
     tables = document.get("filters")
     if not isinstance(tables, list) or not 0 < len(tables) <= MOST_FILTERS:
         raise OptionError(f'{path}: list 1 to {MOST_FILTERS} filters, as in filters = [{{ name = "shots" }}, ...]')

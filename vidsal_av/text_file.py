@@ -17,7 +17,14 @@ def read_text(path: Path, most_bytes: int) -> str:
     if len(data) > most_bytes:
         raise OptionError(f"the file is past the limit of {most_bytes >> 20} MB")
     # Only comments hold anything but ASCII, so a legacy code page changes nothing.
-    return "\n".join(data.decode(json.detect_encoding(data), "replace").splitlines())
+    text = data.decode(json.detect_encoding(data), "replace").replace("\N{NO-BREAK SPACE}", " ")
+    return "\n".join(text.splitlines())
+
+
+def check_version(document: Any, version: int) -> None:
+    given = document.get("version", version) if isinstance(document, dict) else version
+    if given not in (version, str(version)):
+        raise OptionError(f"its version is {given!r:.20}, but this release reads version {version}")
 
 
 def folded(value: Any) -> Any:

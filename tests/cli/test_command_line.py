@@ -60,7 +60,7 @@ def test_one_line_an_exit_code_and_no_output_under_a_memory_cap(clip, tmp_path, 
     done = command(*arguments.format(clip).split(), cwd=tmp_path, preexec_fn=cap, text=True)
     assert (done.returncode, done.stderr.count("\n"), done.stdout) == (code, 1, "")
     assert cause in done.stderr
-    assert not os.listdir(tmp_path)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_disk_that_fills_leaves_the_old_file(tmp_path):

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +30,7 @@ def test_identities_stay_on_their_object_and_are_never_reused():
     assert (places[now] >= 0).mean() > 0.7
     assert 10 < (places < 0).sum() < 110  # Births, where the pan and the cup uncover new ground.
     dead = set()
-    for before, after in zip(frames, frames[1:], strict=False):
+    for before, after in itertools.pairwise(frames):
         assert len(set(after.regions.ids)) == len(after.regions)
         dead |= set(before.regions.ids) - set(after.regions.ids)
         assert not dead & set(after.regions.ids)

@@ -66,3 +66,9 @@ def test_training_mends_bad_weights(labelled, tmp_path, online):
     assert training.cross_validated.overall.max_f > 0.8
     assert vidsal.evaluate(labelled, chain=tmp_path / "bad.toml").overall.max_f < 0.3
     assert vidsal.evaluate(labelled, chain=tmp_path / "my.toml").overall.max_f > 0.8
+
+
+@pytest.mark.parametrize("chain", ["default", "classic"])
+def test_a_chain_without_an_integrator_gets_one(labelled, tmp_path, chain):
+    assert vidsal.train(labelled, tmp_path / "my.toml", chain=chain).cross_validated.overall.max_f > 0.9
+    assert "integrator" in (tmp_path / "my.toml").read_text()

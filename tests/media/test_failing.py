@@ -1,5 +1,4 @@
 import io
-import os
 import socket
 import threading
 
@@ -22,7 +21,7 @@ def test_what_is_not_video(tmp_path, name, content, message):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(vidsal.InputError, match=f"{message}|can be decoded"):
         vidsal.overlay(tmp_path / name, tmp_path / "out.mp4")
-    assert set(os.listdir(tmp_path)) <= {name}
+    assert {path.name for path in tmp_path.iterdir()} <= {name}
 
 
 @needs_ffmpeg
@@ -52,7 +51,7 @@ def test_a_file_name_is_a_file_name(tmp_path, clip, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / f"{name}.mov").write_bytes(clip.read_bytes())
     vidsal.overlay(f"{name}.mov", f"{name}.mp4", chain="fast", end=0.2)
-    assert sorted(os.listdir(tmp_path)) == [f"{name}.mov", f"{name}.mp4"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [f"{name}.mov", f"{name}.mp4"]
 
 
 def test_outputs_that_must_not_or_cannot_be_written(tmp_path, clip):
@@ -87,7 +86,7 @@ def test_outputs_that_must_not_or_cannot_be_written(tmp_path, clip):
 def test_bad_options(tmp_path, clip, options, message):
     with pytest.raises(vidsal.OptionError, match=message):
         vidsal.overlay(clip, tmp_path / "out.mp4", **options)
-    assert not os.listdir(tmp_path)
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
@@ -142,7 +141,7 @@ def test_an_error_or_cancelling_leaves_nothing_behind(tmp_path, clip):
         vidsal.overlay(clip, tmp_path / "out.mp4", overwrite=True, chain=vidsal.Chain([Failing()]))
     with pytest.raises(vidsal.CancelledError):
         vidsal.overlay(clip, tmp_path / "out.mp4", overwrite=True, cancel=cancel, progress=lambda _: cancel.set())
-    assert os.listdir(tmp_path) == ["out.mp4"]
+    assert [path.name for path in tmp_path.iterdir()] == ["out.mp4"]
     assert (tmp_path / "out.mp4").read_text() == "old"
     assert threading.active_count() <= threads
 

@@ -191,7 +191,18 @@ def test_one_repeated_time_does_not_put_sound_out_of_sync():
     assert [clock.repair(time) for time in (0, 40, 40, 80, 120, 160)][-2:] == [120, 160]
 
 
-@pytest.mark.parametrize(("codec", "suffix"), [("mpeg4", ".mp4"), ("prores", ".mov"), ("mjpeg", ".avi"), ("ffv1", ".mkv"), ("mpeg2video", ".ts"), ("vp8", ".webm"), ("png", ".mov")])  # fmt: skip
+@pytest.mark.parametrize(
+    ("codec", "suffix"),
+    [
+        ("mpeg4", ".mp4"),
+        ("prores", ".mov"),
+        ("mjpeg", ".avi"),
+        ("ffv1", ".mkv"),
+        ("mpeg2video", ".ts"),
+        ("vp8", ".webm"),
+        ("png", ".mov"),
+    ],
+)
 def test_any_encoder(tmp_path, clip, codec, suffix):
     plain(clip, tmp_path / f"out{suffix}", codec=codec)
     out = pictures(tmp_path / f"out{suffix}")

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ..errors import OptionError
 from ..media.upright import LONGEST_SIDE, MOST_PIXELS
 from ..options import FileName, Unit
-from ..text_file import folded, read_text
+from ..text_file import check_version, folded, read_text
 from ..vision.arrays import Size
 from ..vision.box import Box
 
@@ -113,9 +113,11 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
     def load(cls, name: FileName) -> "CropPath":
         try:
             document = folded(json.loads(read_text(Path(name), _MOST_BYTES)))
-            _check_version(document)
+            check_version(document, VERSION)
             path = msgspec.convert(document, cls, strict=False)
             path.check()
+        except json.JSONDecodeError as error:
+            raise OptionError(f"{name} is not JSON, which takes no comments or trailing commas: {error}") from None
         except (ValueError, msgspec.ValidationError, RecursionError) as error:
             raise OptionError(f"{name}: {error}".replace("`", "'").replace("$.", "")) from None
         return path
@@ -141,8 +143,3 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
                         f"in shots[{number}] at {key.time:g} s, the {shot.width}x{shot.height} window at "
                         f"{key.x:g},{key.y:g} lies outside the {self.source.width}x{self.source.height} picture"
                     )
-
-
-def _check_version(document: Any) -> None:
-    if isinstance(document, dict) and str(document.get("version", VERSION)) not in (str(VERSION), f"{VERSION}.0"):
-        raise OptionError(f"its version is {document['version']!r:.20}, but this release reads version {VERSION}")

@@ -7,7 +7,7 @@ import numpy as np
 import tomli_w
 
 from ..chain import Chain
-from ..chain_file import VERSION, build_filters, locate, read_tables
+from ..chain_file import VERSION, Table, build_filters, locate, read_tables
 from ..errors import OptionError
 from ..filters.integrator import Integrator, subject_regions
 from ..jobs.job import Analysing, as_function
@@ -43,19 +43,13 @@ class TrainJob(Analysing):
     data: FileName
     output: FileName
     _: KW_ONLY
-    chain: FileName | Chain = option("fused", "The chain to start from: fused, classic, singh2015, or a file.", "FILE")
     online: bool = option(False, "Go on from the chain's own weights by the online update, instead of starting afresh.")
 
     def run(self) -> Training:
         if isinstance(self.chain, Chain):
             raise OptionError("train writes a chain file, so it starts from one: give a name or a path")
         path = locate(self.chain)
-        tables = read_tables(path, self.model)
-        place = next((index for index, table in enumerate(tables) if table["name"] == "integrator"), None)
-        if place is None:
-            raise OptionError(
-                f"the chain {self.chain} has no integrator to fit: try --chain fused, which is default with one"
-            )
+        tables, place = _with_integrator(read_tables(path, self.model))
         filters, clips = build_filters(tables, path), find_clips(self.data)
         start = filters[place] if self.online else None
         earlier = {name for step in filters[:place] for name in step.adds}
@@ -90,6 +84,23 @@ class TrainJob(Analysing):
                     found.append(Examples(features, subject_regions(frame, mask), frame.regions.areas))
             self.report_progress(done, len(clips))
         return names, examples
+
+
+def _with_integrator(tables: list[Table]) -> tuple[list[Table], int]:
+    """The chain and its integrator's place. One without gets one, with the regions and features that it needs."""
+    names = [table["name"] for table in tables]
+    if "integrator" in names:
+        return tables, names.index("integrator")
+    if scorers := [name for name in names if name in ("trees", "geodesic", "manifold")]:
+        place, feature, before, after = names.index(scorers[-1]) + 1, scorers[-1], ["colour"], []
+    elif "network" in names:
+        place, feature = names.index("network") + 1, "pooled"
+        before, after = ["tracker", "pool", "speed", "colour"], [{"name": "paint", "keep": 0.5}]
+    else:
+        raise OptionError("the chain has no integrator to fit, and no features to give one")
+    added: list[Table] = [{"name": name} for name in before if name not in names]
+    integrator = {"name": "integrator", "weights": {feature: 2}, "bias": -1}
+    return [*tables[:place], *added, integrator, *after, *tables[place:]], place + len(added)
 
 
 train = as_function(TrainJob)

@@ -24,6 +24,7 @@ _MOST_CELLS = 64  # Along the long side. Each rectangle costs a filter of its ow
 _LEVELS = 4
 _QP_SPAN = 7.5  # Between subject and background, at strength 1.
 _QP_TO_HALVE_SIZE = 6.0
+_SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 
 
@@ -56,7 +57,7 @@ class Emphasiser:
         levels = np.round(self._importance * _LEVELS).astype(int)
         step, steps = self._span * self._sureness / _LEVELS, []
         if step > 0.05 and levels.min() < levels.max():
-            balance = _balance(-step * levels, _detail(picture, cells))
+            balance = _balance(-step * levels, _detail(picture, cells) * (1 + _SUBJECT_EXTRA * self._importance))
             for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
                 offset = round(100 * (balance - step * level)), 100 * (51 + 6 * (depth(picture) - 8))
                 for x, y, width, height in _rectangles(levels >= level):

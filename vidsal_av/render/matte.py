@@ -9,6 +9,8 @@ from ..vision.box import Box
 from ..vision.guided import guided_filter, steepen
 from . import Analysed
 
+_SOFTNESS = 5e-4
+
 
 def matte(frame: Analysed, size: Size, contrast: float = 1) -> Array:
     """Float32 saliency, 0..1, at `size`. Only the part around the subject is worked on."""
@@ -17,9 +19,7 @@ def matte(frame: Analysed, size: Size, contrast: float = 1) -> Array:
     if box is None:
         return result
     values, part = box.of(frame.map), box.of(result)
-    brightness = resize(box.of(planes(frame.source)[0]), size_of(part))
-    guide = brightness * np.float32(1 / (2 ** depth(frame.source) - 1))
-    coarse = resize(guide, (2 * values.shape[1], 2 * values.shape[0])) if part.size > 4 * values.size else guide
-    coarse = resize(coarse, size_of(values))
-    part[:] = steepen(guided_filter(values, guide, coarse, 1, 1e-3), contrast)
+    unit = np.float32(1 / (2 ** depth(frame.source) - 1))
+    guides = [resize(box.of(plane), size_of(part)) * unit for plane in planes(frame.source)[:3]]
+    part[:] = steepen(guided_filter(values, guides, size_of(values), 1, _SOFTNESS), contrast)
     return result

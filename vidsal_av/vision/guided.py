@@ -1,27 +1,32 @@
 """The guided filter (He et al. 2013): a map takes on the edges of a picture."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 import cv2
 import numpy as np
 
-from .arrays import Array, resize, size_of
+from .arrays import Array, Size, resize, size_of
 
 
-def guided_filter(values: Array, guide: Array, coarse_guide: Array, radius: int, softness: float) -> Array:
-    """`values` at the size of `guide`, as a local linear function of it.
+def guided_filter(values: Array, guides: Sequence[Array], coarse: Size, radius: int, softness: float) -> Array:
+    """`values` at the size of the first guide, as a local linear function of the guides, fitted at the `coarse` size.
 
-    The function is fitted at the size of `coarse_guide`. Guides are one channel in 0..1, and edges
-    whose variance is under `softness` are smoothed over.
+    Guides are a picture's channels in 0..1. Colours across an edge lie on a line, so one shared
+    variance stands in for the usual matrix inverse. Edges whose variance is under `softness` are smoothed over.
     """
 
     def mean(image: Array) -> Array:
         return cv2.blur(image, (2 * radius + 1, 2 * radius + 1))
 
-    values = resize(values, size_of(coarse_guide))
-    mean_guide, mean_values = mean(coarse_guide), mean(values)
-    variance = mean(coarse_guide * coarse_guide) - mean_guide * mean_guide
-    slope = (mean(coarse_guide * values) - mean_guide * mean_values) / (variance + np.float32(softness))
-    result = resize(mean(mean_values - slope * mean_guide), size_of(guide))
-    return cv2.accumulateProduct(resize(mean(slope), size_of(guide)), guide, result)
+    size, values, smalls = size_of(guides[0]), resize(values, coarse), [resize(guide, coarse) for guide in guides]
+    offset, means = mean(values), [mean(small) for small in smalls]
+    variance = mean(reduce(np.add, map(np.square, smalls))) - reduce(np.add, map(np.square, means)) + softness
+    slopes = [(mean(small * values) - middle * offset) / variance for small, middle in zip(smalls, means, strict=True)]
+    result = resize(mean(offset - reduce(np.add, map(np.multiply, slopes, means))), size)
+    for slope, guide in zip(slopes, guides, strict=True):
+        cv2.accumulateProduct(resize(mean(slope), size), resize(guide, size), result)
+    return result
 
 
 def steepen(values: Array, gain: float) -> Array:
