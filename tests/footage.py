@@ -70,7 +70,7 @@ def write(path, images, rate=24, times=None, codec="libx264", format="yuv420p", 
     with av.open(f"file:{path}", "w") as output:
         options = {"libx264": {"crf": "12", "preset": "veryfast"}, "libx265": {"x265-params": "log-level=none"}}
         video = output.add_stream(codec, rate, tags.pop("options", options.get(codec)), time_base=Fraction(1, 12000))
-        video.height, video.width, video.pix_fmt = *images[0].shape[:2], format
+        tags |= {"height": images[0].shape[0], "width": images[0].shape[1], "pix_fmt": format}
         for name, value in tags.items():
             setattr(video.codec_context, name, value)
         if turn:

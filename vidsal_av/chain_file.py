@@ -42,7 +42,7 @@ def read_tables(path: Path, model: FileName | None = None) -> list[Table]:
         check_version(document, VERSION)
     except (tomllib.TOMLDecodeError, RecursionError, OptionError) as error:
         raise OptionError(f"{path}: {error}") from None
-    for key in document.keys() - {"version", "filters"}:
+    if key := next((key for key in document if key not in ("version", "filters")), None):
         raise OptionError(f"{path}: unknown key '{key}': {suggestion(key, ['version', 'filters'])}")
     tables = document.get("filters")
     if not isinstance(tables, list) or not 0 < len(tables) <= MOST_FILTERS:
@@ -94,7 +94,7 @@ def build_filter(table: Table) -> Filter:
     parameters = inspect.signature(make).parameters
     hints = get_type_hints(make.__init__ if inspect.isclass(make) else make, include_extras=True)
     given = {key: value for key, value in table.items() if key != "name"}
-    for key in given.keys() - parameters.keys():
+    if key := next((key for key in given if key not in parameters), None):
         raise OptionError(f"unknown key '{key}': {suggestion(key, parameters)}")
     for key, parameter in parameters.items():
         if key not in given and parameter.default is parameter.empty:

@@ -17,8 +17,13 @@ Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=10)]
 
 
 def option(default: T, text: str, metavar: str | None = None) -> T:
-    """A field that users set. One with the metavar FILE is taken as given; others must fit their type."""
-    return field(default=default, metadata={"help": text, "metavar": metavar})
+    """A field that users set. Its value must fit its type."""
+    return field(default=default, metadata={"help": text, "metavar": metavar, "file": False})
+
+
+def file_option(default: T, text: str) -> T:
+    """A field that names a file, and is checked when that is opened."""
+    return field(default=default, metadata={"help": text, "metavar": "FILE", "file": True})
 
 
 def checked(name: str, value: object, hint: Any) -> Any:
@@ -51,5 +56,5 @@ class Options:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            if each.metadata and each.metadata["metavar"] != "FILE":
+            if each.metadata and not each.metadata["file"]:
                 object.__setattr__(self, each.name, checked(each.name, getattr(self, each.name), each.type))

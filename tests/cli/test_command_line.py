@@ -88,7 +88,8 @@ def test_a_signal_stops_a_run_that_waits_on_a_silent_pipe(stream, tmp_path, numb
 
 @pytest.mark.parametrize("format", ["matroska", "mp4"])
 def test_a_piped_run_gives_the_same_frames_as_a_file_run(stream, tmp_path, format):
-    options = "--aspect", "9:16", "--format", format, "--json"
+    # Lossless, as x264's AVX-512 code does not give the same bytes twice at every width.
+    options = "--aspect", "9:16", "--format", format, "--json", "--crf", 0
     piped = command("crop", "-", "-o", "-", *options, input=stream.read_bytes())
     (tmp_path / "piped").write_bytes(piped.stdout)
     assert json.loads(command("crop", stream, "-o", tmp_path / "file", *options).stdout)["frames"] == 48

@@ -7,13 +7,13 @@ from footage import as_frames, overlap, scene, sliding
 
 from vidsal_av import Chain
 from vidsal_av.chain_file import build_filter
+from vidsal_av.filters.blank import Blank
 from vidsal_av.filters.integrator import Integrator
 from vidsal_av.filters.saliency_flow import SaliencyFlow
-from vidsal_av.jobs.job import NoAnalysis
 
 
 def run(images, *names):
-    return list(Chain([*(build_filter({"name": name}) for name in names), NoAnalysis()]).run(as_frames(images)))
+    return list(Chain([*(build_filter({"name": name}) for name in names), Blank()]).run(as_frames(images)))
 
 
 def on_subject(frame, mask):

@@ -4,14 +4,14 @@ import pytest
 from footage import as_frames, scene, sliding
 
 from vidsal_av import Chain
+from vidsal_av.filters.blank import Blank
 from vidsal_av.filters.shots import Shots
-from vidsal_av.jobs.job import NoAnalysis
 
 GRASS, GRAVEL = sliding(10)[0], sliding(10, ground="gravel")[0]
 
 
 def starts(images, rate=24):
-    return [frame.number for frame in Chain([Shots(), NoAnalysis()]).run(as_frames(images, rate)) if frame.starts_shot]
+    return [frame.number for frame in Chain([Shots(), Blank()]).run(as_frames(images, rate)) if frame.starts_shot]
 
 
 def test_a_hard_cut():

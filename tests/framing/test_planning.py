@@ -171,7 +171,7 @@ def test_a_saved_path_is_valid_and_gives_the_same_windows(tmp_path, places, aspe
         ('"pad"', '"padd"', "unknown field 'padd'"),
         ('"version": 1', '"version": 7', "reads version 1"),
         ('"width": 608,\n', '"width": 900,\n', "not of the output's shape"),
-        ('"shots": [', '"shots": [,', "line 6"),
+        ('"shots": [', '"shots": [,', "line 7"),
     ],
 )
 def test_mistakes_in_a_path_are_named(tmp_path, old, new, message):

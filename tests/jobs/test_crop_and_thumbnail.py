@@ -95,3 +95,15 @@ def test_an_hour_is_sampled_by_seeking(tmp_path, name):
     else:
         with av.open(tmp_path / name) as preview:
             assert 1 < preview.duration / 1e6 < 6
+
+
+def test_a_jpeg_gives_a_thumbnail(tmp_path):
+    cv2.imwrite(str(tmp_path / "in.jpg"), scene((0.8, 0.5))[0][..., ::-1])
+    assert vidsal.thumbnail(tmp_path / "in.jpg", tmp_path / "new/%d.jpg", aspect="1:1").stills[0].x == 140
+
+
+def test_a_path_of_a_part_is_not_used_for_the_rest(clip, tmp_path):
+    vidsal.crop(clip, tmp_path / "path.json", aspect="1:1", end=0.5)
+    assert vidsal.crop(clip, tmp_path / "part.mp4", path=tmp_path / "path.json", end=0.5).frames == 12
+    with pytest.raises(vidsal.OptionError, match=r"runs from 0 s to 0\.5 s"):
+        vidsal.crop(clip, tmp_path / "all.mp4", path=tmp_path / "path.json")

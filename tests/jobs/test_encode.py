@@ -47,13 +47,17 @@ def test_with_no_subject_it_is_a_plain_encode(tmp_path):
     source = write(tmp_path / "in.mp4", [np.full((96, 160, 3), level, np.uint8) for level in range(100, 106)])
     for name, strength in (("plain.mp4", 0), ("ours.mp4", 2)):
         vidsal.encode(source, tmp_path / name, strength=strength)
-    assert packets(tmp_path / "ours.mp4") == packets(tmp_path / "plain.mp4")
+    assert np.array_equal(pictures(tmp_path / "ours.mp4"), pictures(tmp_path / "plain.mp4"))
+    graph = vidsal.Graph(vidsal.Emphasis())
+    graph.push(pictures(source)[0])
+    graph.push(None)
+    assert not list(graph.pull().side_data)
 
 
 def test_a_bitrate_is_met(tmp_path):
     images = [scene((0.5 + 0.2 * np.sin(n / 20), 0.5), pan=0.003 * n)[0] for n in range(192)]
     vidsal.encode(write(tmp_path / "in.mp4", images), tmp_path / "out.mp4", bitrate="200k")
-    assert sum(map(len, packets(tmp_path / "out.mp4"))) == pytest.approx(200_000, rel=0.1)
+    assert sum(map(len, packets(tmp_path / "out.mp4"))) == pytest.approx(200_000, rel=0.05)
 
 
 def test_the_report_compares_at_equal_size(source, tmp_path):

@@ -216,3 +216,30 @@ def test_a_part(tmp_path, clip):
     assert alike(pictures(tmp_path / "out.mp4")[0], pictures(clip)[6]) > 40
     with av.open(tmp_path / "out.mp4") as output:
         assert output.duration / 1e6 == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_part_starts_on_the_frame_that_a_pause_still_shows(tmp_path):
+    source = write(tmp_path / "in.mp4", IMAGES[:3], times=[0, 2, 2.1])
+    plain(source, tmp_path / "out.mp4", start=0.5, end=2.05)
+    assert times_of(tmp_path / "out.mp4") == pytest.approx([0, 1.5])
+    assert plain(source, tmp_path / "out.mp4", start=0.5, end=1).frames == 1
+
+
+@pytest.mark.parametrize("name", ["in.h264", "in.ts", "in.avi", "in.flv", "in.mkv"])
+def test_a_part_of_any_container(tmp_path, name):
+    source = write(tmp_path / name, sliding(24)[0], options={"g": "6"}, time_base=Fraction(1, 24))
+    plain(source, tmp_path / "out.mp4", start=0.49)
+    assert len(pictures(tmp_path / "out.mp4")) == 12
+    assert len(vidsal.thumbnail(source, tmp_path / "t.jpg", preview=tmp_path / "t.gif").outputs) == 2
+
+
+def test_a_gif_of_fast_video_plays_at_its_speed(tmp_path):
+    result = plain(write(tmp_path / "in.mp4", IMAGES * 10, rate=120), tmp_path / "out.gif")
+    assert np.diff(times_of(tmp_path / "out.gif")).min() > 0.019
+    assert times_of(tmp_path / "out.gif")[-1] == pytest.approx(0.49, abs=0.02)
+    assert "frames past 50" in result.warnings[0]
+
+
+def test_a_title_that_is_not_utf_8(tmp_path, clip):
+    (tmp_path / "in.mp4").write_bytes(clip.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
+    assert plain(tmp_path / "in.mp4", tmp_path / "out.mkv").frames == 24

@@ -14,8 +14,7 @@ from ..render.emphasis import Emphasiser
 from ..vision.arrays import Array
 from .cut import cut, outlined, padded
 from .framing import Framing
-from .path import CropPath
-from .planner import Planner
+from .planner import Follower, Planner
 from .shapes import largest_window
 
 
@@ -34,18 +33,18 @@ class Crop(Framing):
 class Cropper:
     """Renders a path: one that a planner is still making, or a finished one."""
 
-    def __init__(self, options: Crop, plan: Planner | CropPath, emphasiser: Emphasiser | None = None) -> None:
+    def __init__(self, options: Crop, plan: Planner | Follower, emphasiser: Emphasiser | None = None) -> None:
         self._options, self._plan, self._emphasiser = options, plan, emphasiser
         self._scaler = VideoReformatter()
 
     def push(self, frame: Analysed) -> list[av.VideoFrame]:
-        return [self.render(each) for each in (self._plan.push(frame) if isinstance(self._plan, Planner) else [frame])]
+        return [self.render(each) for each in self._plan.push(frame)]
 
     def flush(self) -> list[av.VideoFrame]:
-        return [self.render(frame) for frame in self._plan.flush()] if isinstance(self._plan, Planner) else []
+        return [self.render(frame) for frame in self._plan.flush()]
 
     def render(self, frame: Analysed) -> av.VideoFrame:
-        path = self._plan.path if isinstance(self._plan, Planner) else self._plan
+        path = self._plan.path
         picture = shown_size(frame.source, frame.pixel_aspect)
         if picture != path.source.size:
             raise OptionError("the crop path is for a {}x{} picture, not {}x{}".format(*path.source.size, *picture))

@@ -96,6 +96,8 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
     fingerprint: str = ""
     source: Dimensions
     output: Dimensions
+    end: Number | None = None
+    """Where planning was told to stop."""
     shots: list[ShotPath]
 
     def shot_at(self, time: float) -> ShotPath:

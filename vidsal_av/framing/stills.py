@@ -29,7 +29,8 @@ class Candidate:
         first, second = (resize(each.frame.gray, (16, 9)).ravel().astype(float) for each in (self, other))
         first, second = first - first.mean(), second - second.mean()
         layout = first @ second / np.sqrt((first @ first + 1) * (second @ second + 1))
-        return float(np.clip(max((shared - 0.55) / 0.35, (layout - 0.4) / 0.55), 0, 1) * (0.9 + 0.1 * max(layout, 0)))
+        scene = np.clip(max((shared - 0.55) / 0.35, (layout - 0.4) / 0.55), 0, 1)
+        return float(scene * (0.85 + 0.05 * max(layout, 0) + 0.1 * np.exp(-abs(self.frame.time - other.frame.time))))
 
 
 def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
@@ -40,7 +41,7 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
         chosen.append(best)
         del worth[best]
         for other in worth:
-            worth[other] = min(worth[other], other.score * (1 - 0.9 * best.likeness(other)))
+            worth[other] = min(worth[other], other.score * (1 - 0.97 * best.likeness(other)))
     return chosen
 
 

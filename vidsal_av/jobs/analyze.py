@@ -1,6 +1,5 @@
 """`vidsal analyze`."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import gettempdir
@@ -16,8 +15,9 @@ from ..media.staging import writing
 from ..render import Analysed
 from ..vision.arrays import to_bytes
 from ..vision.box import Box
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 from .stored import VERSION, Facts, tag_maps
 
 
@@ -37,7 +37,7 @@ class AnalyzeJob(Job[Result]):
         target, recorder = run.staging.place(self.output), _Recorder()
         maps = (target.parent if isinstance(target, Path) else run.staging.scratch(Path(gettempdir(), "maps"))) / "maps"
         settings = Encoding(codec_option=("level=1",))
-        writer = run.video_writer(maps, name, "matroska", settings, extras=False, span=(0, math.inf), threads=1)
+        writer = run.scratch_writer(maps, "matroska", settings, threads=1)
         run.render(run.analysed(), [(recorder, writer)], square=True)
         with writing(name):
             tag_maps(maps, Facts(VERSION, run.reader.fingerprint, run.shots, recorder.text), target)

@@ -15,7 +15,7 @@ from msgspec import Meta
 
 from ..chain_file import built_in_chains
 from ..errors import OptionError, OutputError, suggestion
-from ..media.images import IMAGE_SUFFIXES
+from ..media.images import IMAGE_KINDS
 from ..media.opening import name_of
 from ..media.staging import Staging, remove_leftovers, writing
 from ..options import FileName, Options, option
@@ -27,22 +27,11 @@ from .workers import on_cluster, on_this_machine
 log = logging.getLogger(__name__)
 REPORT = "vidsal-report.jsonl"
 _KEPT = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".gif")
-_VIDEOS = (
-    *_KEPT,
-    ".avi",
-    ".ts",
-    ".mts",
-    ".m2ts",
-    ".mpg",
-    ".mpeg",
-    ".wmv",
-    ".flv",
-    ".ogv",
-    ".3gp",
-    ".mxf",
-    ".ivf",
-    ".y4m",
+_OTHER_VIDEOS = (
+    ".3g2 .3gp .asf .avi .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .mod .mpeg .mpg .mts .mxf "
 )
+_OTHER_VIDEOS += ".nut .ogm .ogv .qt .rm .rmvb .tod .ts .vob .wmv .y4m"
+_VIDEOS = {*_KEPT, *_OTHER_VIDEOS.split()}
 _SIDE_OUTPUTS = ("save_path", "save_filter", "sheet", "preview")
 
 
@@ -151,9 +140,9 @@ class BatchJob(Options):
             raise OptionError(f"there is no command '{self.command}' to batch: {suggestion(self.command, VIDEO_JOBS)}")
         kind, folder = job_class(self.command), Path(self.folder).resolve()
         known = {each.name: each.metadata for each in fields(kind) if each.metadata}
-        for name in self.options.keys() - known.keys():
+        if name := next((name for name in self.options if name not in known), None):
             raise OptionError(f"{self.command} has no option '{name}': {suggestion(name, known)}")
-        files = {name: value for name, value in self.options.items() if value and known[name]["metavar"] == "FILE"}
+        files = {name: value for name, value in self.options.items() if value and known[name]["file"]}
         jobs = []
         for source, relative in self._sources(folder):
             target = (folder / relative).with_suffix(self._suffix(kind, source))
@@ -174,13 +163,14 @@ class BatchJob(Options):
         if self.extension:
             return "." + self.extension.lstrip(".")
         own = source.suffix.lower()
-        if own in IMAGE_SUFFIXES and self.command not in ("analyze", "thumbnail"):
+        if own[1:] in IMAGE_KINDS and self.command not in ("analyze", "thumbnail"):
             return ".png" if kind.suffix else source.suffix
         return kind.suffix or (source.suffix if own in _KEPT else ".mp4")
 
     def _sources(self, folder: Path) -> Iterator[tuple[Path, Path]]:
         """Each input, and its place under the output folder."""
         names = [self.inputs] if isinstance(self.inputs, str | os.PathLike) else self.inputs
+        others = set()
         for given in dict.fromkeys(Path(os.path.abspath(name)) for name in names):  # noqa: PTH100 - links keep their names.
             if not given.is_dir():
                 yield given, Path(given.name)
@@ -191,8 +181,13 @@ class BatchJob(Options):
                     relative = path.relative_to(given)
                     hidden = any(part.startswith(".") for part in relative.parts)
                     ours = folder.is_relative_to(given.resolve()) and path.resolve().is_relative_to(folder)
-                    if path.suffix.lower() in _VIDEOS and path.is_file() and not (hidden or ours):
-                        yield path, relative
+                    if path.is_file() and not (hidden or ours):
+                        if path.suffix.lower() in _VIDEOS:
+                            yield path, relative
+                        else:
+                            others.add(path.suffix.lower() or path.name)
+        if others:
+            log.info("passed over files that are not named as videos: %s", ", ".join(sorted(others)))
 
 
 def _refuse_collisions(jobs: list[Job[Any]]) -> None:

@@ -1,23 +1,24 @@
 """`vidsal crop`."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..chain import Chain
 from ..errors import OptionError
+from ..filters.blank import Blank
 from ..framing.crop import Crop, Cropper
 from ..framing.export import ffmpeg_script
 from ..framing.path import CropPath
-from ..framing.planner import Planner, chain_share
+from ..framing.planner import Follower, Planner, chain_share
 from ..media.encoding import Encoding
-from ..media.opening import Place, name_of, path_of
-from ..media.reader import same_video
-from ..options import FileName, option
+from ..media.fingerprint import same_video
+from ..media.opening import Place, kind_of, path_of
+from ..options import FileName, file_option, option
 from ..render.emphasis import Emphasiser, Strength, honouring_regions
-from .job import Job, NoAnalysis, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run, Writer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,9 +29,9 @@ class CropJob(Encoding, Job[Result], Crop):
     """
 
     strength: Strength = option(0.0, "Also move bits to the subject, as 'vidsal encode' does at 1.")
-    save_path: FileName | None = option(None, "Write the crop path as JSON, to edit and render with --path.", "FILE")
-    save_filter: FileName | None = option(None, "Write the crop path as a filter script for ffmpeg.", "FILE")
-    path: FileName | None = option(None, "Render this crop path instead of analysing.", "FILE")
+    save_path: FileName | None = file_option(None, "Write the crop path as JSON, to edit and render with --path.")
+    save_filter: FileName | None = file_option(None, "Write the crop path as a filter script for ffmpeg.")
+    path: FileName | None = file_option(None, "Render this crop path instead of analysing.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,47 +60,37 @@ class CropJob(Encoding, Job[Result], Crop):
         )
 
     def work(self, run: Run) -> Result:
-        analyses = self.strength or not self.path
-        chain = run.chain(chain_share(self.lookahead)) if analyses else Chain([NoAnalysis()])
+        chain = run.chain(chain_share(self.lookahead)) if self.strength or not self.path else Chain([Blank()])
+        chain.pixel_aspect = run.reader.pixel_aspect
         lookahead = self.lookahead and max(self.lookahead - chain.lookahead_seconds, 0)
-        plans = {
-            aspect: self._saved_path(run) if self.path else Planner(self._framing(aspect), lookahead)
-            for aspect in self.aspect or [""]
-        }
-        texts: list[tuple[Place | None, Callable[[CropPath], str]]] = [
-            (self.save_path, CropPath.to_json),
-            (self.save_filter, ffmpeg_script),
-        ]
-        if (self.format or name_of(self.output).rpartition(".")[2]).lower() == "json":
-            self._plan(run, chain, [plan for plan in plans.values() if isinstance(plan, Planner)])
-            texts.append((self.output, CropPath.to_json))
+        plans = {aspect: self._plan_for(aspect, run, lookahead) for aspect in self.aspect or [""]}
+        path_alone = kind_of(self.output, self.format) == "json"
+        if path_alone:
+            for frame in run.analysed(chain):
+                for plan in plans.values():
+                    plan.push(frame)
+            for plan in plans.values():
+                plan.flush()
         else:
-            self._render(run, chain, plans)
+            outputs = [self._output_for(aspect, plan, run) for aspect, plan in plans.items()]
+            run.render(run.analysed(chain), outputs, square=not self.preview)
         for aspect, plan in plans.items():
-            path = plan.path if isinstance(plan, Planner) else plan
-            path.fingerprint = run.reader.fingerprint
-            for place, as_text in texts:
-                if place:
-                    run.staging.write(self._for(place, aspect), as_text(path).encode())
+            path = plan.path
+            path.fingerprint, path.end = run.reader.fingerprint, None if self.end is None else self.span.end
+            for place in filter(None, (self.save_path, self.output if path_alone else None)):
+                run.staging.write(self._for(place, aspect), path.to_json().encode())
+            if self.save_filter:
+                run.staging.write(self._for(self.save_filter, aspect), ffmpeg_script(path).encode())
         return run.result()
 
-    def _framing(self, aspect: str) -> Crop:
-        return replace(self, aspect=(aspect,)) if aspect else self
+    def _plan_for(self, aspect: str, run: Run, lookahead: float | None) -> Planner | Follower:
+        if self.path:
+            return Follower(self._saved_path(run))
+        return Planner(replace(self, aspect=(aspect,)) if aspect else self, lookahead)
 
-    def _plan(self, run: Run, chain: Chain, planners: list[Planner]) -> None:
-        for frame in run.analysed(chain) if planners else ():
-            for planner in planners:
-                planner.push(frame)
-        for planner in planners:
-            planner.flush()
-
-    def _render(self, run: Run, chain: Chain, plans: dict[str, Planner | CropPath]) -> None:
-        tuning = {"adjust": honouring_regions} if self.strength else {}
-        outputs = []
-        for aspect, plan in plans.items():
-            cropper = Cropper(self, plan, Emphasiser(self.strength) if self.strength else None)
-            outputs.append((cropper, run.writer(self._for(self.output, aspect), self, **tuning)))
-        run.render(run.analysed(chain), outputs, square=not self.preview)
+    def _output_for(self, aspect: str, plan: Planner | Follower, run: Run) -> tuple[Cropper, Writer]:
+        emphasiser, adjust = (Emphasiser(self.strength), honouring_regions) if self.strength else (None, None)
+        return Cropper(self, plan, emphasiser), run.writer(self._for(self.output, aspect), self, adjust=adjust)
 
     def _saved_path(self, run: Run) -> CropPath:
         path = CropPath.load(self.path or "")

@@ -6,8 +6,9 @@ from ..errors import OptionError
 from ..media.encoding import Encoding
 from ..media.opening import name_of
 from ..render.cutout import Cutout
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 
 @dataclass(frozen=True)

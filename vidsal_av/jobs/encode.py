@@ -18,12 +18,13 @@ from ..media.opening import name_of
 from ..media.planes import depth, planes
 from ..media.reader import Reader
 from ..media.upright import upright
-from ..media.writer import VideoWriter
+from ..media.writer import Carrying, VideoWriter
 from ..options import option
 from ..render.emphasis import Emphasis, honouring_regions
 from ..vision.arrays import resize, size_of, to_bytes
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 _TRIES, _CLOSE_ENOUGH = 5, 0.01
 
@@ -61,7 +62,7 @@ class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
     report: bool = option(False, "Also make a plain encode of equal size, and compare their quality.")
 
     def work(self, run: Run) -> EncodeResult:
-        writer = run.writer(self.output, self, other_videos=True, adjust=honouring_regions)
+        writer = run.writer(self.output, self, Carrying.OTHER_VIDEOS, honouring_regions)
         if not isinstance(writer, VideoWriter):
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
         # Regions are in the encoder's pixels, so they go on after any scaling.
@@ -80,7 +81,7 @@ class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
         return EncodeResult(**vars(result), emphasised=emphasised, plain=blind)
 
     def _sources(self, run: Run, writer: VideoWriter) -> Iterator[av.VideoFrame]:
-        for frame, pixel_aspect in upright(run.reader.frames(*self.span), run.reader.pixel_aspect):
+        for frame, pixel_aspect in upright(run.reader.frames(self.span), run.reader.pixel_aspect):
             run.stages.check()
             yield writer.conformed(frame, pixel_aspect)
 
@@ -90,7 +91,7 @@ class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
         crf, slope, tried = 23.0 if self.crf is None else self.crf, -0.13, list[tuple[float, float, Path]]()
         for attempt in range(_TRIES):
             target, encoding = like.target.parent / f"plain{attempt}", replace(self, crf=round(crf, 2), bitrate=None)
-            writer = run.video_writer(target, like.name, like.container, encoding, extras=False)
+            writer = run.scratch_writer(target, like.container, encoding)
             for frame in self._sources(run, like):
                 writer.write(frame)
             writer.finish()

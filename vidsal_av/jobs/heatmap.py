@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from ..media.encoding import Encoding
 from ..render.heatmap import Heatmap
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated
 
 import cv2
@@ -14,15 +13,15 @@ from ..errors import OptionError
 from ..filters import Step
 from ..frame import Frame
 from ..framing.sheet import contact_sheet
-from ..media.images import encode_image
-from ..media.opening import name_of
+from ..media.images import encode_image, image_kind
 from ..options import option, parse_time
 from ..render.palette import colormap
 from ..vision.arrays import Array, to_bytes
 from ..vision.camera import relative_speed
 from ..vision.flow import length
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 Tiles = list[tuple[str, Array]]
 
@@ -43,12 +42,11 @@ class InspectJob(Job[Result]):
     def work(self, run: Run) -> Result:
         if self.analysis:
             raise OptionError("a stored analysis holds no stages to inspect")
-        suffix, (start, end) = Path(name_of(self.output)).suffix or ".png", self.span
-        encode_image(np.zeros((2, 2), np.uint8), suffix)
-        end = min(end, run.reader.duration or self.count)
+        kind, start, length = image_kind(self.output), self.span.start, run.length or self.count
         times = sorted(parse_time("time", time) for time in self.time)
-        watch = _Watch(times or [start + (end - start) * index / self.count for index in range(self.count)])
-        for frame in run.analysed(Chain(tap for step in run.chain().filters for tap in watch.after(step))):
+        watch = _Watch(times or [start + length * index / self.count for index in range(self.count)])
+        tapped = (tap for step in run.chain().filters for tap in watch.after(step))
+        for frame in run.analysed(Chain(tapped, pixel_aspect=run.reader.pixel_aspect)):
             if frame.number in watch.rows:
                 watch.rows[frame.number].append(("map", _heat(frame.area.of(frame.map))))
                 if not watch.times and frame.number == max(watch.rows):
@@ -57,7 +55,7 @@ class InspectJob(Job[Result]):
             raise OptionError(f"{run.reader.name} has no frame from {watch.times[0]:g} s on")
         rows = list(watch.rows.values())
         sheet = contact_sheet([tile for row in rows for tile in row], len(rows[0]), 240)
-        run.staging.write(self.output, encode_image(sheet, suffix))
+        run.staging.write(self.output, encode_image(sheet, kind))
         return run.result()
 
 

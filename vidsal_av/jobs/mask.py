@@ -1,19 +1,21 @@
 """`vidsal mask`."""
 
 import json
-import math
 from dataclasses import dataclass
 
 from ..errors import OptionError
 from ..media.encoding import Encoding
-from ..media.opening import name_of
+from ..media.images import IMAGE_KINDS
+from ..media.opening import kind_of
+from ..media.span import ALL_OF_IT
 from ..media.upright import shown_size
-from ..media.writer import VideoWriter
+from ..media.writer import Carrying
 from ..options import option
 from ..render.mask import Mask
 from ..vision.subjects import subject_boxes
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,12 +29,13 @@ class MaskJob(Encoding, Job[Result], Mask):
     suffix = ".mkv"
 
     def work(self, run: Run) -> Result:
-        if (self.format or name_of(self.output).rpartition(".")[2]).lower() == "jsonl":
+        kind = kind_of(self.output, self.format)
+        if self.track and (self.span != ALL_OF_IT or kind in ("jsonl", *IMAGE_KINDS)):
+            raise OptionError("track copies the whole video: it needs a video output, and no start or end")
+        if kind == "jsonl":
             self._write_boxes(run)
             return run.result()
-        writer = run.writer(self.output, self, extras=self.track, other_videos=self.track, beside_picture=self.track)
-        if self.track and (self.span != (0, math.inf) or not isinstance(writer, VideoWriter)):
-            raise OptionError("track copies the whole video: it needs a video output, and no start or end")
+        writer = run.writer(self.output, self, Carrying.PICTURE if self.track else Carrying.NOTHING)
         run.render(run.analysed(), [(self, writer)], square=True)
         return run.result()
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from ..media.encoding import Encoding
+from ..media.writer import Carrying
 from ..render.overlay import Overlay
-from .job import Job, Run, as_function
+from .job import Job, as_function
 from .result import Result
+from .run import Run
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class OverlayJob(Encoding, Job[Result], Overlay):
     """
 
     def work(self, run: Run) -> Result:
-        run.render(run.analysed(), [(self, run.writer(self.output, self, other_videos=True))])
+        run.render(run.analysed(), [(self, run.writer(self.output, self, Carrying.OTHER_VIDEOS))])
         return run.result()
 
 

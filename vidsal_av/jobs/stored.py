@@ -13,7 +13,8 @@ import numpy as np
 from ..errors import InputError, OptionError
 from ..filters import Step
 from ..frame import Frame
-from ..media.reader import Reader, same_video
+from ..media.fingerprint import same_video
+from ..media.reader import Reader
 from ..media.writer import output_file
 from ..options import FileName
 from ..vision.box import Box

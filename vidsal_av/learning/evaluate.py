@@ -10,7 +10,7 @@ from ..errors import InputError, OptionError
 from ..jobs.job import Analysing, as_function
 from ..jobs.threads import Stages, single_threaded_libraries
 from ..media.staging import Staging
-from ..options import FileName, option
+from ..options import FileName, file_option
 from .clips import Clip, find_clips
 from .metrics import Measures, Scores
 
@@ -59,7 +59,7 @@ class EvaluateJob(Analysing):
 
     data: FileName
     _: KW_ONLY
-    plot: FileName | None = option(None, "Draw precision-recall and ROC curves (.png, .svg, .pdf).", "FILE")
+    plot: FileName | None = file_option(None, "Draw precision-recall and ROC curves (.png, .svg, .pdf).")
 
     def run(self) -> Evaluation:
         kind = Path(self.plot or "x.png").suffix.lower()

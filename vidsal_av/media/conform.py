@@ -5,15 +5,13 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.filter import Graph
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from ..vision.arrays import resize, size_of
 from .colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, to_srgb
-from .planes import copied, depth, has_alpha, nearest_format, planes, timed_like
+from .encoders import pixel_format, traits_of
+from .planes import copied, depth, has_alpha, planes, timed_like
 from .upright import shown_size
-
-_SMALLEST_SIDE = {"libx265": 16, "libsvtav1": 64}
-_FULL_RANGE = ("libx264", "libx265", "libvpx-vp9", "libsvtav1", "ffv1")
 
 
 def is_see_through(frame: av.VideoFrame) -> bool:
@@ -37,23 +35,25 @@ class Conformer:
     def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction, encoder: str, container: str, alpha: bool) -> None:
         self.lost: set[str] = set()
         self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
-        keeps_aspect = encoder in ("libx264", "libx265")
-        self.pixel_aspect = pixel_aspect if keeps_aspect else Fraction(1)
-        width, height = (first.width, first.height) if keeps_aspect else shown_size(first, pixel_aspect)
-        self.format = _pixel_format(first, encoder, container, alpha, odd=bool(width % 2 or height % 2))
+        traits = traits_of(encoder)
+        self.pixel_aspect = pixel_aspect if traits.x26x else Fraction(1)
+        width, height = (first.width, first.height) if traits.x26x else shown_size(first, pixel_aspect)
+        self.format = pixel_format(first, encoder, container, alpha)
         target = av.VideoFormat(self.format, 4, 4)
-        if encoder in ("libx264", "libx265", "libsvtav1") and self.format != "gray":
+        if traits.whole_chroma and self.format != "gray":
             width += width % (4 // target.chroma_width(4))
             height += height % (4 // target.chroma_height(4))
-        growth = -(-_SMALLEST_SIDE.get(encoder, 1) // min(width, height))
+        growth = -(-traits.smallest_side // min(width, height))
         self.size = width * growth, height * growth
         self._alpha = alpha and (self.format == "pal8" or any(part.is_alpha for part in target.components))
         self._tone_map = is_hdr(first) and (target.components[0].bits <= 8 or target.is_rgb)
+        if self._tone_map:
+            self.lost.add("HDR")
         self._as_rgb = target.is_rgb or self.format == "pal8"
-        full = is_full_range(first) and not first.format.is_rgb and encoder in _FULL_RANGE
+        full = is_full_range(first) and not first.format.is_rgb and traits.full_range
         full |= self._as_rgb or self.format.startswith(("yuvj", "gray"))
         self._range = ColorRange.JPEG if full else ColorRange.MPEG
-        self._matrix = 5 if encoder in ("mjpeg", "libwebp_anim") else None  # BT.601 is all that these know.
+        self._matrix = Colorspace.ITU601 if traits.only_bt601 else None
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
         if (frame.width, frame.height, frame.format.name) == (*self.size, self.format) and self._is_done(frame):
@@ -62,7 +62,6 @@ class Conformer:
             self.lost.add("transparency")
             frame = flattened(frame)
         if self._tone_map or (self._as_rgb and not self._alpha and not frame.format.is_rgb):
-            self.lost.update(["HDR"] * self._tone_map)
             frame = _srgb_frame(frame, self._tone_mapper)
         matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
         format = "bgra" if self.format == "pal8" else self.format
@@ -72,34 +71,6 @@ class Conformer:
     def _is_done(self, frame: av.VideoFrame) -> bool:
         same_range = is_full_range(frame) == (self._range == ColorRange.JPEG)
         return same_range and not self._matrix and not (self._tone_map and is_hdr(frame))
-
-
-def _pixel_format(frame: av.VideoFrame, encoder: str, container: str, alpha: bool, odd: bool) -> str:
-    name = frame.format.name
-    offered = [format.name for format in av.Codec(encoder, "w").video_formats or ()] or [name]
-    if encoder == "gif":
-        return "pal8"
-    if encoder == "libwebp_anim":
-        return "bgra"
-    if name == "gray" and name in offered:
-        return name
-    if encoder != "ffv1":
-        offered = [format for format in offered if format.startswith("yuv")] or offered
-    if container in ("mp4", "webm", "mpegts") or (frame.format.is_rgb and container == "mov" and not alpha):
-        offered = [format for format in offered if "420" in format] or offered  # All that browsers and phones play.
-    elif odd and encoder in ("libx264", "libx265"):
-        offered = [format for format in offered if "444" in format]  # Keeps the exact size.
-    if encoder == "libvpx-vp9" and alpha:
-        return "yuva420p"
-    if encoder in ("libx264", "libx265") and frame.format.is_rgb and not is_hdr(frame):
-        offered = [format for format in offered if format.endswith("p")]
-    if name not in offered or encoder not in _FULL_RANGE:
-        offered = [format for format in offered if "yuvj" not in format or encoder == "mjpeg"]
-    if encoder == "mjpeg":
-        offered = [format for format in offered if "yuvj" in format]
-    if encoder == "prores_ks" and alpha:
-        return "yuva444p10le"
-    return nearest_format(offered, name, alpha)
 
 
 def _srgb_frame(frame: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame:

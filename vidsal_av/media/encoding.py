@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import av
@@ -11,7 +10,8 @@ from msgspec import Meta
 from ..errors import OptionError, suggestion
 from ..options import Options, option
 from .colour import is_hdr
-from .opening import Place, name_of
+from .encoders import Settings, traits_of
+from .opening import Place, kind_of, name_of, path_of
 from .planes import depth
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm", ".gif": "gif"}
@@ -19,8 +19,6 @@ CONTAINERS |= {".webp": "webp", ".ts": "mpegts", ".avi": "avi", ".nut": "nut"}
 PRESETS = ["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"]
 _ALIASES = {"h264": "libx264", "x264": "libx264", "hevc": "libx265", "h265": "libx265", "x265": "libx265"}
 _ALIASES |= {"vp9": "libvpx-vp9", "vp8": "libvpx", "av1": "libsvtav1", "prores": "prores_ks"}
-_TRANSPARENT_CRF = {"libx264": 18, "libx265": 20, "libvpx-vp9": 22, "libvpx": 8, "libsvtav1": 22}
-Settings = dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,15 +66,14 @@ class Encoding(Options):
         return encoder.name
 
     def container_for(self, place: Place) -> str:
-        if self.format:
-            name = CONTAINERS.get(f".{self.format.lower()}", self.format.lower())
-            if name not in CONTAINERS.values():
-                raise OptionError(f"format cannot be '{name}': {suggestion(name, set(CONTAINERS.values()))}")
+        kind = kind_of(place, self.format)
+        name = CONTAINERS.get(f".{kind}", kind)
+        if name in CONTAINERS.values():
             return name
-        suffix = Path(name_of(place)).suffix.lower()
-        if suffix not in CONTAINERS:
-            raise OptionError(f"cannot tell a format from '{name_of(place)}': use {', '.join(CONTAINERS)} or --format")
-        return CONTAINERS[suffix]
+        if self.format:
+            raise OptionError(f"format cannot be '{name}': {suggestion(name, set(CONTAINERS.values()))}")
+        mend = f"end it in one of {' '.join(CONTAINERS)}" if path_of(place) else "give --format"
+        raise OptionError(f"cannot tell a format from '{name_of(place)}': {mend}")
 
     def encoder_for(self, container: str, frame: av.VideoFrame, alpha: bool) -> str:
         """The named encoder, or the container's usual one among those that lose nothing of the frame."""
@@ -96,24 +93,21 @@ class Encoding(Options):
         return merged(settings, dict(text.split("=", 1) for text in self.codec_option))
 
     def _rate_control(self, encoder: str, lossless: bool) -> Settings:
+        traits = traits_of(encoder)
         if bits := self.bits_per_second:
             cap = {"maxrate": str(bits * 3 // 2), "bufsize": str(min(2 * bits, 2**31 - 1))}
-            return {"b": str(bits)} | (cap if encoder in ("libx264", "libx265") else {})
-        if self.crf is not None and encoder in ("libx264", "libx265") and self.crf > 51:
+            if encoder == "libx264":  # Its usual tolerance misses by a tenth on short clips.
+                cap["x264-params"] = "ratetol=0.1"
+            return {"b": str(bits)} | (cap if traits.x26x else {})
+        if self.crf is None:
+            return (lossless and traits.lossless) or traits.quality
+        if traits.x26x and self.crf > 51:
             raise OptionError(f"crf cannot be {self.crf:g}: {encoder} takes 0 to 51")
-        if self.crf is not None:
-            return {"crf": f"{self.crf:g}" if encoder in ("libx264", "libx265") else str(round(self.crf))}
-        if lossless and encoder in ("libx264", "libvpx-vp9"):
-            return {"qp": "0"} if encoder == "libx264" else {"lossless": "1"}
-        if encoder in _TRANSPARENT_CRF:
-            return {"crf": str(_TRANSPARENT_CRF[encoder]), "b": "50M" if encoder == "libvpx" else "0"}
-        if encoder in ("mpeg4", "mpeg2video", "mpeg1video", "mjpeg"):
-            return {"qmin": "2", "qmax": "2"}
-        return {"ffv1": {"level": "3"}, "libwebp_anim": {"quality": "85"}}.get(encoder, {})
+        return traits.quality | {"crf": f"{self.crf if traits.x26x else round(self.crf):g}"}
 
     def _effort(self, encoder: str, live: bool) -> Settings:
         preset = (self.preset or "veryfast").lower()
-        if encoder not in _TRANSPARENT_CRF:  # Hardware encoders have presets of their own; the rest have none.
+        if "crf" not in traits_of(encoder).quality:  # Hardware encoders have presets of their own; the rest have none.
             return {"preset": preset} if preset not in PRESETS else {}
         if encoder == "libsvtav1":
             return {"preset": str(12 - PRESETS.index(preset)) if preset in PRESETS else preset}

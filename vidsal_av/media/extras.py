@@ -9,6 +9,7 @@ from av.container import OutputContainer
 from av.stream import Disposition, Stream
 
 from .reader import Reader, is_cover
+from .span import Span
 from .tracks import Copy, way_to_carry
 
 _LOCATION = re.compile(r"location|gps|xyz|latitude|longitude|^xmp$", re.IGNORECASE)
@@ -35,16 +36,16 @@ class Extras:
     """Adds them to an output whose header is not yet written. `lost` names what it cannot hold."""
 
     def __init__(
-        self, reader: Reader, output: OutputContainer, span: tuple[float, float], keep_location: bool, videos: set[int]
+        self, reader: Reader, output: OutputContainer, span: Span, keep_location: bool, streams: set[int]
     ) -> None:
-        """`videos` are the video streams to copy."""
+        """`streams` are those whose packets will come."""
         self._reader, self._output, self._keep_location = reader, output, keep_location
-        self._start, self._end = span
+        self._start, self._end = span.start, span.end
         self.tracks: dict[int, Copy] = {}
         self.lost: list[str] = []
         self._covers: list[Any] = []
         output.metadata.update(carried_tags(reader.container.metadata, keep_location))
-        if videos:
+        if any(stream.index in streams for stream in reader.container.streams.video):
             output.metadata.pop("timecode", None)
         self._add_chapters()
         for stream in sorted(
@@ -52,8 +53,8 @@ class Extras:
         ):
             if stream.type == "attachment" or is_cover(stream):
                 self._attach(stream)
-            elif stream.index in videos or stream is not reader.video:
-                self._add_track(stream, wanted=stream.type != "video" or stream.index in videos)
+            elif stream.index in streams or stream is not reader.video:
+                self._add_track(stream, wanted=stream.index in streams)
 
     def begin(self) -> None:
         self._output.mux(self._covers)

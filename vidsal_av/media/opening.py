@@ -1,6 +1,5 @@
 """Opens a file, file object, pipe, URL or device, and nothing that it points to."""
 
-import hashlib
 import io
 import os
 import re
@@ -21,7 +20,8 @@ _LISTS = {"concat", "hls", "dash", "imf", "sdp", "webm_dash_manifest", "vobsub"}
 _TEXT = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as ANSI art.
 _NETWORK = "http,https,tcp,udp,tls,rtp,srtp,rtmp,rtmps,srt,crypto"
 _SILENCE_SECONDS = 30
-_SAMPLES, _SAMPLE_BYTES = 64, 1 << 14
+# In PyAV 18, a title that is not UTF-8 stops a file from opening unless this is given. Later ones do not take it.
+_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def is_url(place: Place) -> bool:
@@ -35,6 +35,11 @@ def path_of(place: Place) -> Path | None:
 
 def name_of(place: Place) -> str:
     return os.fspath(place) if isinstance(place, str | os.PathLike) else str(getattr(place, "name", "the stream"))
+
+
+def kind_of(place: Place, format: str | None = None) -> str:
+    """What an output is to be: the format if one is given, else its ending, in lower case and without a dot."""
+    return (format or Path(name_of(place)).suffix).lower().removeprefix(".")
 
 
 def can_seek(file: Any) -> bool:
@@ -72,12 +77,10 @@ def open_container(source: IO[bytes] | str, name: str, format: str | None, live:
     try:
         if isinstance(source, str):
             settings["protocol_whitelist"] = _NETWORK
-            return av.open(
-                source, "r", format, container_options=settings, metadata_errors="replace", timeout=_SILENCE_SECONDS
-            )
+            return av.open(source, "r", format, container_options=settings, timeout=_SILENCE_SECONDS, **_LENIENT)
         # FFmpeg reads only through our file object, and may open nothing by itself.
         settings |= {"protocol_whitelist": "none", "format_whitelist": ",".join(av.formats_available - _LISTS - _TEXT)}
-        return av.open(_Bytes(source, name), "r", format, container_options=settings, metadata_errors="replace")
+        return av.open(_Bytes(source, name), "r", format, container_options=settings, **_LENIENT)
     except (av.FFmpegError, OSError, ValueError) as error:
         raise InputError(f"cannot read {name}: {_diagnosis(source) or reason(error)}") from None
 
@@ -94,14 +97,3 @@ def _diagnosis(source: IO[bytes] | str) -> str | None:
     if head[4:8] == b"ftyp":
         return "it has no index (moov), so the recording or copy was cut short"
     return "it is not a video or image file, or is too damaged to open"
-
-
-def sampled_hash(file: IO[bytes]) -> str:
-    """A hash of the file's size and a megabyte from all over it."""
-    place, size = file.tell(), file.seek(0, os.SEEK_END)
-    digest = hashlib.sha256(str(size).encode())
-    for index in range(_SAMPLES):
-        file.seek(max(size - _SAMPLE_BYTES, 0) * index // (_SAMPLES - 1))
-        digest.update(file.read(_SAMPLE_BYTES))
-    file.seek(place)
-    return digest.hexdigest()[:16]

@@ -1,6 +1,5 @@
 """Decodes one video stream with sound timestamps, and keeps the other streams' packets for the writer."""
 
-import hashlib
 import itertools
 import math
 from collections import deque
@@ -15,21 +14,20 @@ from av.video import VideoStream
 
 from ..errors import InputError, OptionError, reason
 from .clock import Clock
-from .opening import Place, can_seek, is_url, name_of, open_container, open_file, sampled_hash
+from .fingerprint import fingerprint
+from .opening import Place, can_seek, is_url, name_of, open_container, open_file
+from .span import ALL_OF_IT, Span
 from .truncation import is_cut_short
 from .upright import MOST_PIXELS, check_size
 
 _DEVICES = {"v4l2", "video4linux2", "avfoundation", "dshow", "x11grab", "gdigrab", "lavfi"}
+_SEEKS_BY_TIME = ("mov", "matroska", "avi", "flv", "asf", "mxf", "nut", "ogg", "dv", "mpeg", "mpegts")
+_NOTICEABLE_SECONDS = 0.05
 _STATES_DURATION = ("mov", "matroska", "avi", "flv")
 
 
 def is_cover(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & Disposition.attached_pic)
-
-
-def same_video(ours: str, theirs: str) -> bool:
-    """Compare fingerprints. One taken from a pipe has only its first part."""
-    return all(a == b for a, b in zip(ours.lower().split("-"), theirs.lower().split("-"), strict=False))
 
 
 class Reader:
@@ -38,11 +36,12 @@ class Reader:
     def __init__(
         self, place: Place, stream: int | None = None, format: str | None = None, live: bool = False, threads: int = 0
     ) -> None:
-        self.name = name_of(place)
+        self.name, self._format = name_of(place), format
         self.carried: set[int] = set()
         """The streams whose packets go to `side_packets`."""
         self.side_packets: deque[av.Packet[Any]] = deque()
         self.first: av.VideoFrame | None = None
+        """The first frame decoded, whose side data speaks for the stream."""
         self._packets: Iterator[av.Packet[Any]]
         self.damaged, self.seconds_read = 0, 0.0
         self._reached, self._broke_off, self._finished = 0.0, False, False
@@ -51,7 +50,7 @@ class Reader:
             self._file = source if not isinstance(source, str) and can_seek(source) else None
             if self._file:
                 self._file.seek(0)
-            self.container = closing.enter_context(open_container(source, self.name, format, live))
+            self.container = self._reading = closing.enter_context(open_container(source, self.name, format, live))
             self.video = self._choose(stream)
             self._describe()
             self._open_decoder(live, threads)
@@ -76,47 +75,73 @@ class Reader:
         stated = self.duration if self.container.format.name.startswith(_STATES_DURATION) else None
         return stated is not None and self._reached < 0.98 * stated - 1
 
-    def frames(self, start: float = 0, end: float = math.inf) -> Iterator[av.VideoFrame]:
-        """The frames from `start` to just before `end`, in seconds. Later calls need a seekable input."""
-        if self.seekable and (start or self.first):
-            # Formats without an index land anywhere near the time, not on the keyframe before it.
-            self.seek(start if len(self.video.index_entries) and not self.restarts else start - 20)
-        clock = Clock(float(1 / self.time_base), round(1 / self.rate / self.time_base), self.restarts)
+    @property
+    def indexed(self) -> bool:
+        """Whether seeking finds a time. In raw streams and images it does not, and they are read again instead."""
+        return self.seekable and self.container.format.name.split(",")[0] in _SEEKS_BY_TIME
+
+    def frames(self, span: Span = ALL_OF_IT) -> Iterator[av.VideoFrame]:
+        """The frames shown during the span. Later calls need a seekable input."""
+        if self.seekable and (span.start or self.first):
+            # Most formats land anywhere near the time, not on the keyframe before it.
+            self._seek(span.start - (0 if self.container.format.name.startswith(("mov", "matroska")) else 20))
         count = 0
-        for frame in self._decoded(start, end):
-            self._retime(frame, clock)
-            if frame.time >= end - 1e-6:
-                # Sound may be stored later than the pictures that it goes with.
-                if not self.carried or frame.time > end + 1:
-                    break
-            elif frame.time >= start - 1e-6:
-                self.damaged += frame.is_corrupt
-                self.seconds_read = frame.time + float(frame.duration * self.time_base)
-                count += 1
-                yield frame
-        if not count and (start or end < math.inf) and self.first:
-            raise OptionError(f"{self.name} has no frame from {start:g} s to {'its end' if end == math.inf else end}")
+        for frame in self._shown(span):
+            self.damaged += frame.is_corrupt
+            self.seconds_read = frame.time + float(frame.duration * self.time_base)
+            count += 1
+            yield frame
+        if not count and self.first:
+            raise OptionError(f"{self.name} has no frame {span}")
         if not count:
             hint = "" if self.seekable or "mov" not in self.container.format.name else "; MP4 in a pipe needs faststart"
             raise InputError(f"no frame of {self.name} can be decoded{hint}")
 
-    def seek(self, seconds: float) -> None:
-        """Go to the keyframe at or before that time."""
-        ticks = (self.origin + Fraction(max(seconds, 0))) / self._ticks
+    def _shown(self, span: Span) -> Iterator[av.VideoFrame]:
+        clock = Clock(float(1 / self.time_base), round(1 / self.rate / self.time_base), self.restarts)
+        earlier = None  # The last frame before the span, which a pause in a screen recording may show well into it.
+        for frame in self._decoded(span):
+            self._retime(frame, clock)
+            if frame.time < span.start - 1e-6:
+                earlier = frame
+                continue
+            if earlier and frame.time > span.start + _NOTICEABLE_SECONDS:
+                yield self._held_over(earlier, span.start, min(frame.time, span.end))
+            earlier = None
+            if frame.time < span.end - 1e-6:
+                yield frame
+            elif not self.carried or frame.time > span.end + 1:  # Sound may be stored later than its pictures.
+                return
+        if earlier and (until := earlier.time + float(earlier.duration * self.time_base)) > span.start + 1e-3:
+            yield self._held_over(earlier, span.start, min(until, span.end))
+
+    def _held_over(self, frame: av.VideoFrame, start: float, end: float) -> av.VideoFrame:
+        frame.pts, frame.duration = round(start / self.time_base), round((end - start) / self.time_base)
+        return frame
+
+    def _seek(self, seconds: float) -> None:
+        """Go to the keyframe at or before that time, or else to the start."""
+        container = self._reading
         try:
-            self.container.seek(round(ticks), stream=self.video)
+            sought = self.indexed and seconds > 0
+            if sought:
+                ticks = round((self.origin + Fraction(seconds)) / self._ticks)
+                container.seek(ticks, stream=container.streams[self.video.index])
         except av.FFmpegError:
-            if not self.first:
-                return  # Decoding from the start gets there too.
-            self.container.seek(0, unsupported_byte_offset=True, any_frame=True)
-        self._decoder.flush_buffers()
+            sought = False
+        if not sought:
+            assert self._file is not None
+            self._file.seek(0)
+            self._reading = self._closing.enter_context(open_container(self._file, self.name, self._format, False))
+        if self._decoder.is_open:
+            self._decoder.flush_buffers()
         self._packets = self._demuxed()
 
     def keyframes(self, times: list[float]) -> Iterator[av.VideoFrame]:
         """The distinct keyframes near those times, with nothing else decoded."""
         seen = set()
         for time in times:
-            self.seek(time)
+            self._seek(time)
             keys = (
                 p for p in itertools.islice(self._packets, 5000) if p.stream.index == self.video.index and p.is_keyframe
             )
@@ -141,7 +166,7 @@ class Reader:
         video = videos[number] if number is not None else next((v for v in videos if v is best), videos[0])
         if video.codec_context is None:
             raise InputError(f"there is no decoder for the video in {self.name}")
-        check_size(video.width, video.height)
+        check_size(video.codec_context.width, video.codec_context.height)
         return video
 
     def _describe(self) -> None:
@@ -177,31 +202,30 @@ class Reader:
                 break
         self._packets = itertools.chain(ahead, packets)
         self.covers = {packet.stream.index: bytes(packet) for packet in ahead if is_cover(packet.stream)}
-        self.fingerprint = hashlib.sha256(bytes(ahead[-1]) if ahead else b"").hexdigest()[:16]
-        if self._file:
-            self.fingerprint += f"-{sampled_hash(self._file)}"
+        self.fingerprint = fingerprint(bytes(ahead[-1]) if ahead else b"", self._file)
 
     def _demuxed(self) -> Iterator["av.Packet[Any]"]:
         try:
-            yield from (packet for packet in self.container.demux() if packet.size)
+            yield from (packet for packet in self._reading.demux() if packet.size)
         except (av.FFmpegError, OSError):
             self._broke_off = True
 
-    def _decoded(self, start: float, end: float) -> Iterator[av.VideoFrame]:
+    def _decoded(self, span: Span) -> Iterator[av.VideoFrame]:
         for packet in self._packets:
             index, time = packet.stream.index, packet.dts if packet.pts is None else packet.pts
             if time is not None:
                 self._reached = max(self._reached, float((time + (packet.duration or 0)) * packet.time_base))
             if index == self.video.index:
                 yield from self._decode(packet)
-            if index in self.carried and (time is None or self._within(packet, time, start, end)):
+            if index in self.carried and (time is None or self._within(packet, time, span)):
                 self.side_packets.append(packet)
         self._finished = True
         yield from self._decode(None)
 
-    def _within(self, packet: "av.Packet[Any]", time: int, start: float, end: float) -> bool:
+    def _within(self, packet: "av.Packet[Any]", time: int, span: Span) -> bool:
         seconds = time * packet.time_base - self.origin
-        return (not start or seconds + (packet.duration or 0) * packet.time_base > start) and seconds < end
+        until = seconds + (packet.duration or 0) * packet.time_base
+        return (not span.start or until > span.start) and seconds < span.end
 
     def _decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
         try:

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
@@ -59,6 +59,7 @@ class Staging:
         self._inputs = [path for place in inputs if place and (path := path_of(place)) and path.exists()]
         self._folders: dict[Path, Path] = {}
         self._files: dict[Path, Path] = {}
+        self._made: list[Path] = []
         self.written: list[Path] = []
 
     def __enter__(self) -> "Staging":
@@ -76,6 +77,15 @@ class Staging:
             for folder in self._folders.values():
                 shutil.rmtree(folder, ignore_errors=True)
                 _UNFINISHED.discard(folder)
+            for folder in self._made if failure else ():
+                with suppress(OSError):  # Someone else has put a file there.
+                    folder.rmdir()
+
+    def make_folder(self, folder: Path) -> None:
+        """For a series of images. It goes again if the job fails."""
+        self._made += [each for each in (folder, *folder.parents) if not each.exists()]
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
 
     def check(self, target: Path) -> None:
         with writing(target):

@@ -33,10 +33,10 @@ class Copy:
 
     def _add(self, source: Stream, output: OutputContainer) -> Any:
         stream = output.add_stream_from_template(source, opaque=True)
-        if isinstance(stream, AudioStream) and stream.layout.name.endswith("channels"):
-            stream.codec_context.layout = _named_layout(stream.layout)
+        if isinstance(stream, AudioStream) and stream.codec_context.layout.name.endswith("channels"):
+            stream.codec_context.layout = _named_layout(stream.codec_context.layout)
         if source.codec_context and source.codec_context.name == "hevc" and output.format.name in ("mp4", "mov"):
-            stream.codec_tag = "hvc1"
+            stream.codec_context.codec_tag = "hvc1"
         return stream
 
     def convey(self, packet: Packet | None) -> Iterator[Packet]:
@@ -63,14 +63,14 @@ class Copy:
 class AudioConversion(Copy):
     def _add(self, source: Any, output: OutputContainer) -> Any:
         name = _AUDIO_ENCODERS.get(output.format.name, "aac")
-        rates = av.Codec(name, "w").audio_rates
-        rate = source.rate if not rates or source.rate in rates else 48000
-        layout = _named_layout(source.layout)
-        stream: Any = output.add_stream(name, rate, layout=layout.replace("(side)", ""), time_base=Fraction(1, rate))
-        stream.bit_rate = min(96000, 5 * rate) * source.layout.nb_channels
-        if name == "flac" and source.format.bits > 16:
-            stream.format = "s32"
-        self._decoder = source.codec_context
+        self._decoder, rates = source.codec_context, av.Codec(name, "w").audio_rates
+        rate = self._decoder.rate if not rates or self._decoder.rate in rates else 48000
+        stream: Any = output.add_stream(name, rate, time_base=Fraction(1, rate))
+        self._encoder = stream.codec_context
+        self._encoder.layout = _named_layout(self._decoder.layout).replace("(side)", "")
+        self._encoder.bit_rate = min(96000, 5 * rate) * self._decoder.layout.nb_channels
+        if name == "flac" and self._decoder.format.bits > 16:
+            self._encoder.format = "s32"
         self._next: Any = None  # The next sample's number.
         self._input: tuple[object, ...] = ()
         self._resampler: av.AudioResampler | None = None
@@ -90,16 +90,16 @@ class AudioConversion(Copy):
             yield from self.stream.encode(None)
 
     def _encode(self, frame: av.AudioFrame) -> Iterator[Packet]:
-        rate, kind = self.stream.rate, (frame.format.name, frame.layout.name, frame.rate)
+        rate, kind = self._encoder.rate, (frame.format.name, frame.layout.name, frame.rate)
         if kind != self._input:  # Broadcasts switch between stereo and surround.
             yield from self._resampled(None)
-            self._input, self._resampler = kind, av.AudioResampler(self.stream.format, self.stream.layout, rate)
+            self._input, self._resampler = kind, av.AudioResampler(self._encoder.format, self._encoder.layout, rate)
         # Samples are counted, since a container's coarse clock would make them overlap; only real gaps are filled.
         due = round((frame.pts or 0) * self._ticks * rate)
         if self._next is None:
             self._next = due
         while due - self._next > rate // 25:
-            silence = av.AudioFrame(self.stream.format, self.stream.layout, min(due - self._next, rate))
+            silence = av.AudioFrame(self._encoder.format, self._encoder.layout, min(due - self._next, rate))
             for plane in silence.planes:
                 plane.update(bytes(plane.buffer_size))
             yield from self._counted(silence)
@@ -111,7 +111,7 @@ class AudioConversion(Copy):
             yield from self._counted(converted)
 
     def _counted(self, frame: av.AudioFrame) -> Iterator[Packet]:
-        frame.pts, frame.rate, frame.time_base = self._next, self.stream.rate, Fraction(1, self.stream.rate)
+        frame.pts, frame.rate, frame.time_base = self._next, self._encoder.rate, Fraction(1, self._encoder.rate)
         self._next += frame.samples
         yield from self.stream.encode(frame)
 

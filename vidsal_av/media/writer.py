@@ -5,9 +5,10 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import av
 from av.container import OutputContainer
@@ -16,18 +17,33 @@ from av.stream import Disposition
 from ..errors import OptionError, reason
 from .colour import is_hdr
 from .conform import Conformer, is_see_through
-from .encoding import Encoding, Settings, merged
+from .encoders import Settings, can_hold_alpha
+from .encoding import Encoding, merged
 from .extras import Extras, carried_tags
 from .hdr import hdr_settings
 from .opening import can_seek
 from .planes import has_alpha
 from .reader import Reader, is_cover
+from .span import ALL_OF_IT, Span
 from .staging import writing
 
+Adjustment: TypeAlias = Callable[[str, Settings], Settings]
+"""The last word on an encoder's settings."""
 _FIXED_CLOCKS = {"matroska": Fraction(1, 1000), "webm": Fraction(1, 1000), "gif": Fraction(1, 100)}
 
 
-@dataclass(kw_only=True)
+class Carrying(IntEnum):
+    """What comes along from the source. Each includes those before it."""
+
+    NOTHING = 0
+    TRACKS = 1
+    """Sound, subtitles, chapters, attachments and titles."""
+    OTHER_VIDEOS = 2
+    PICTURE = 3
+    """The source's own picture is copied, and the frames become a second track."""
+
+
+@dataclass
 class VideoWriter:
     """It opens on the first frame, which decides the encoder and pixel format."""
 
@@ -36,16 +52,12 @@ class VideoWriter:
     container: str
     encoding: Encoding
     reader: Reader
-    span: tuple[float, float] = (0, math.inf)
-    extras: bool = True
-    """Whether sound, subtitles and the rest come along."""
-    other_videos: bool = False
-    beside_picture: bool = False
-    """The source's picture is copied, and the frames become a second track."""
+    carrying: Carrying = Carrying.NOTHING
+    span: Span = ALL_OF_IT
+    """The part of the source that is written. Its start becomes time 0."""
     live: bool = False
     threads: int = 0
-    adjust: Callable[[str, Settings], Settings] = lambda encoder, settings: settings
-    """The last word on an encoder's settings."""
+    adjust: Adjustment | None = None
     _output: OutputContainer | None = field(default=None, init=False)
     _extras: Extras | None = field(default=None, init=False)
     _pts: int = field(default=-1, init=False)
@@ -55,20 +67,18 @@ class VideoWriter:
         return [*sorted(self._conform.lost), *(self._extras.lost if self._extras else ())]
 
     @property
-    def copied_videos(self) -> set[int]:
-        """Packets cannot be cut between keyframes, so only whole tracks are copied."""
-        if not self.other_videos or self.span != (0, math.inf):
-            return set()
-        videos = {stream.index for stream in self.reader.container.streams.video if not is_cover(stream)}
-        return videos if self.beside_picture else videos - {self.reader.video.index}
+    def wanted_streams(self) -> set[int]:
+        """The streams whose packets it takes. Video cannot be cut between keyframes, so it is copied only whole."""
+        streams = self.reader.container.streams
+        wanted = {stream.index for stream in (*streams.audio, *streams.subtitles)} if self.carrying else set()
+        if self.carrying >= Carrying.OTHER_VIDEOS and self.span == ALL_OF_IT:
+            wanted |= {stream.index for stream in streams.video if not is_cover(stream)}
+        return wanted if self.carrying is Carrying.PICTURE else wanted - {self.reader.video.index}
 
     @property
     def holds_alpha(self) -> bool:
         encoder = self.encoding.encoder_for(self.container, av.VideoFrame(2, 2, "yuva420p"), alpha=True)
-        formats = av.Codec(encoder, "w").video_formats or ()
-        return (
-            self.container != "mp4" and any(part.is_alpha for format in formats for part in format.components)
-        ) or encoder == "gif"
+        return self.container != "mp4" and can_hold_alpha(encoder)
 
     def conformed(self, frame: av.VideoFrame, pixel_aspect: Fraction) -> av.VideoFrame:
         """The frame as the encoder will get it."""
@@ -80,10 +90,17 @@ class VideoWriter:
     def write(self, frame: av.VideoFrame, pixel_aspect: Fraction = Fraction(1)) -> None:
         frame = self.conformed(frame, pixel_aspect)
         ticks, given = self._stream.codec_context.time_base, frame.time_base or self.reader.time_base
-        exact = (((frame.pts or 0) - round(self.span[0] / given)) * given) / ticks
+        exact = (((frame.pts or 0) - round(self.span.start / given)) * given) / ticks
+        if self.container == "gif" and 0 <= self._pts > exact - 1.5:  # Viewers stretch delays under 20 ms to 100.
+            self._conform.lost.add("frames past 50 a second")
+            return
         # A mask that came a moment after its picture would be paired with the next one.
         self._pts = max(math.floor(exact) if self._is_mask else round(exact), self._pts + 1)
-        frame.pts, frame.duration, frame.time_base = self._pts, max(round(frame.duration * given / ticks), 1), ticks
+        frame.pts, frame.duration, frame.time_base = (
+            self._pts,
+            max(round(frame.duration * given / ticks), 2 if self.container == "gif" else 1),
+            ticks,
+        )
         frame.pict_type = av.video.frame.PictureType.NONE  # Or the encoder would obey the source's frame types.
         self._durations[self._pts] = frame.duration
         with writing(self.name):
@@ -119,7 +136,7 @@ class VideoWriter:
         self._output.mux(packets)
 
     def _open(self, first: av.VideoFrame, pixel_aspect: Fraction) -> av.VideoFrame:
-        # GIFs and screenshots have an alpha channel whether or not they use it.
+        # Every GIF decodes with an alpha channel. In other files an opaque first frame says nothing of the rest.
         alpha = has_alpha(first) and (is_see_through(first) or self.reader.video.codec_context.name != "gif")
         encoder = self.encoding.encoder_for(self.container, first, alpha)
         self._is_mask = first.format.name == "gray"
@@ -127,13 +144,15 @@ class VideoWriter:
         self._conform = Conformer(first, pixel_aspect, encoder, self.container, alpha)
         first = self._conform(first)
         self._output = output = self._open_container()
-        if not self.beside_picture:
+        if self.carrying is not Carrying.PICTURE:
             self._add_video(output, first, encoder)
-        if self.extras:
-            self._extras = Extras(self.reader, output, self.span, self.encoding.keep_location, self.copied_videos)
-        if self.beside_picture:
+        if self.carrying:
+            self._extras = Extras(self.reader, output, self.span, self.encoding.keep_location, self.wanted_streams)
+        if self.carrying is Carrying.PICTURE:
             if not self._extras or self.reader.video.index not in self._extras.tracks:
-                raise OptionError(f"{self.name} cannot hold the source's picture unchanged: write .mkv")
+                raise OptionError(
+                    f"{self.name} cannot hold this picture unchanged: try .mkv, .mov or .nut, or a mask without --track"
+                )
             self._add_video(output, first, encoder)
         output.start_encoding()
         if self._extras:
@@ -160,7 +179,7 @@ class VideoWriter:
         if is_hdr(first) and self.reader.first:
             settings = merged(hdr_settings(self.reader.first, encoder), settings)
         if encoder == "ffv1" and min(self._conform.size) < 16:
-            settings.pop("level")  # Level 3 cuts a frame into slices.
+            settings["level"] = "1"  # Level 3 cuts a frame into slices.
         ticks = _FIXED_CLOCKS.get(self.container, self.reader.time_base)
         if encoder in ("mpeg1video", "mpeg2video") or self.container == "avi":
             ticks = 1 / self.reader.rate
@@ -177,7 +196,7 @@ class VideoWriter:
             context.thread_type, context.thread_count = "SLICE" if self.live else "AUTO", self.threads
             if context.codec.canonical_name == "hevc" and self.container in ("mp4", "mov"):
                 context.codec_tag = "hvc1"
-            context.options = self.adjust(encoder, settings)
+            context.options = self.adjust(encoder, settings) if self.adjust else settings
             context.open()
         except OptionError:
             raise
@@ -185,9 +204,9 @@ class VideoWriter:
             raise OptionError(f"the encoder {encoder} cannot open for {self.name}: {reason(error)}") from None
         if context.options:
             raise OptionError(f"the encoder {encoder} has no option {', '.join(map(repr, context.options))}")
-        if self.beside_picture:
+        if self.carrying is Carrying.PICTURE:
             self._stream.metadata.update(title="Saliency mask", handler_name="Saliency mask")
-        elif self.extras:
+        elif self.carrying:
             self._stream.metadata.update(carried_tags(self.reader.video.metadata, self.encoding.keep_location))
             self._stream.disposition = self.reader.video.disposition | Disposition.default
 
@@ -209,5 +228,5 @@ class _Unnamed:
         rest = memoryview(data)
         while rest:
             rest = rest[self._file.write(rest) or len(rest) :]
-        getattr(self._file, "flush", int)()
+        self._file.flush()
         return len(data)

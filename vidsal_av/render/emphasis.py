@@ -11,7 +11,8 @@ import numpy as np
 from msgspec import Meta
 
 from ..errors import OptionError
-from ..media.encoding import Settings, merged
+from ..media.encoders import Settings
+from ..media.encoding import merged
 from ..media.lavfi import Lavfi
 from ..media.planes import depth, planes, timed_like
 from ..options import Options, option
