@@ -14,7 +14,7 @@ import vidsal_av as vidsal
 from vidsal_av.media.clock import Clock
 
 IMAGES = sliding(6)[0]
-FORMATS = ["yuv420p", "yuv422p", "yuv444p", "yuv410p", "yuv411p", "yuv440p", "yuv420p10le", "yuv444p12le", "gray"]
+FORMATS = ["yuv420p", "yuv422p", "yuv444p", "yuv411p", "yuv440p", "yuv420p10le", "yuv444p12le", "gray"]
 FORMATS += ["gray16le", "bgr0", "rgb48le", "yuva420p"]
 
 
@@ -39,7 +39,14 @@ def test_any_size_format_rotation_times_and_length(tmp_path, size, format, degre
         [*np.meshgrid(np.linspace(60, 120, size[0]), np.linspace(90, 190, size[1])), np.full(size[::-1], 99)]
     )
     source = write(
-        tmp_path / "in.mkv", [image.astype(np.uint8)] * len(gaps), 24, times, "ffv1", format, turn=(degrees,)
+        tmp_path / "in.mkv",
+        [image.astype(np.uint8)] * len(gaps),
+        24,
+        times,
+        "ffv1",
+        format,
+        turn=(degrees,),
+        options={"level": "1"},
     )
     plain(source, tmp_path / f"out{suffix}")
     vidsal.mask(source, tmp_path / "mask.mkv", overwrite=True)

@@ -110,7 +110,7 @@ def test_smoothing_minimises_the_papers_energy(strength, mu):
 def test_the_guided_filter_gives_a_soft_map_the_pictures_edge():
     guide = np.repeat([[0.0] * 20 + [1.0] * 20], 8, axis=0).astype(np.float32)
     soft = np.repeat([np.clip((np.arange(40) - 16.5) / 6, 0, 1)], 8, axis=0).astype(np.float32)
-    sharp = guided_filter(soft, [guide], size_of(guide), 6, 1e-4)
+    sharp = guided_filter(soft, [guide], 6, 1e-4)
     assert sharp[4, 20] - sharp[4, 19] > 0.6
 
 

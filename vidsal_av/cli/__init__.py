@@ -1,5 +1,6 @@
 """The `vidsal` command: options in, job called, errors out."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,8 @@ from .commands import vidsal
 def main() -> None:
     # BLAS would start a thread a core as NumPy loads, only for jobs to set them aside.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Frames are freed by reference counting; looking for cycles this often would only slow the imports.
+    gc.set_threshold(50_000)
     try:
         code = vidsal.main(prog_name="vidsal", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:

@@ -6,7 +6,9 @@ import logging
 import signal
 import sys
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -17,23 +19,15 @@ _GRACE_SECONDS = 1.2
 
 def run(job: Any, quiet: bool, as_json: bool) -> int:
     """The exit code. The job runs on another thread, so that a signal is heard whatever it is stuck in."""
-    from tqdm import tqdm
-
     from ..media.staging import remove_unfinished
 
     shows = not quiet and sys.stderr.isatty()
-    bar = tqdm(disable=not shows, delay=0.5, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}")
     _log_to_terminal(logging.INFO if shows else logging.WARNING)
-
-    def advance(progress: Any) -> None:
-        bar.total = progress.total and max(progress.total, progress.done)
-        bar.update(progress.done - bar.n)
-
     cancel, signals = threading.Event(), list[int]()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
-    outcome = _in_background(dataclasses.replace(job, progress=advance if shows else None, cancel=cancel))
-    with bar:
+    with _progress_bar() if shows else nullcontext() as advance:
+        outcome = _in_background(dataclasses.replace(job, progress=advance, cancel=cancel))
         while not (signals or wait([outcome], _POLL_SECONDS).done):
             pass
         if signals:
@@ -48,6 +42,18 @@ def run(job: Any, quiet: bool, as_json: bool) -> int:
     if text := json.dumps(dataclasses.asdict(result), indent=2) if as_json else result.summary():
         click.echo(text, err=getattr(job, "output", None) in ("-", "/dev/stdout"))
     return 1 if getattr(result, "failed", None) else 0
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Any], None]]:
+    from tqdm import tqdm
+
+    def advance(progress: Any) -> None:
+        bar.total = progress.total and max(progress.total, progress.done)
+        bar.update(progress.done - bar.n)
+
+    with tqdm(delay=0.5, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}") as bar:
+        yield advance
 
 
 def _in_background(job: Any) -> Future[Any]:

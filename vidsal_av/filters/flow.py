@@ -22,7 +22,7 @@ class Flow(Step):
     fine: bool = False
     patch: Annotated[int, Meta(ge=4, le=12)] = 4
     stride: Annotated[int, Meta(ge=1, le=11)] = 2
-    iterations: Annotated[int, Meta(ge=1, le=100)] = 12
+    iterations: Annotated[int, Meta(ge=1, le=100)] = 8
     peek: bool = True
     adds = ("flow",)
 

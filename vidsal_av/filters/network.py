@@ -10,7 +10,10 @@ from ..frame import Frame
 from ..models.network import BUILT_IN, load_model
 from ..vision.box import Box
 from ..vision.camera import relative_speed
+from ..vision.guided import steepen
 from . import Step
+
+_CONTRAST = 1.08  # Makes the background exactly 0, which is quicker to draw and to store.
 
 
 @dataclass
@@ -28,4 +31,4 @@ class Network(Step):
     def apply(self, frame: Frame) -> Frame:
         saliency, text = load_model(self.model).predict(frame.image, relative_speed(frame.speed), self.side)
         box = Box.around(text > 0.6) if np.count_nonzero(text > 0.6) > 0.002 * text.size else None
-        return replace(frame, saliency=saliency, text=box and box.within(frame.area))
+        return replace(frame, saliency=steepen(saliency, _CONTRAST), text=box and box.within(frame.area))

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 import cv2
-import numpy as np
 from msgspec import Meta
 
 from ..frame import Frame
-from ..vision.arrays import size_of
-from ..vision.guided import guided_filter, steepen
+from ..vision.arrays import resize, size_of
+from ..vision.guided import fit_to_edges
 from . import Positive, Step
 
 
@@ -19,11 +18,16 @@ class Refine(Step):
 
     radius: Annotated[int, Meta(ge=1, le=40)] = 1
     softness: Positive = 0.0005
-    contrast: Positive = 1.6
+    contrast: Positive = 1.5
     needs = ("saliency",)
     adds = ("saliency",)
 
     def apply(self, frame: Frame) -> Frame:
-        guides = [channel / np.float32(255) for channel in cv2.split(frame.image)]
-        refined = guided_filter(frame.saliency, guides, size_of(frame.gray), self.radius, self.softness)
-        return replace(frame, saliency=steepen(refined, self.contrast))
+        coarse, channels, size = (
+            resize(frame.saliency, size_of(frame.gray)),
+            cv2.split(frame.image),
+            size_of(frame.image),
+        )
+        return replace(
+            frame, saliency=fit_to_edges(coarse, channels, 255, size, self.radius, self.softness, self.contrast)
+        )

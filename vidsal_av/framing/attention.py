@@ -1,6 +1,7 @@
 """What one frame asks of the window, along one axis."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,22 +46,28 @@ def extent(profile: Array, tail: float = 0.01) -> tuple[float, float]:
 def follow_one(profiles: Array, seconds: Array, window: float, present: int | None) -> list[int]:
     """A cell on the chosen subject in each profile: the best route through them, where a jump has its price."""
     cells = np.arange(profiles.shape[1])
-    apart = np.abs(cells[:, None] - cells) / window
-    gains = profiles @ np.maximum(1 - 2 * apart, 0) ** 0.7
+    nearness, price = _closeness_and_price(len(cells), window)
+    gains = profiles @ nearness
     gains *= seconds[:, None] / np.maximum(gains.max(axis=1, keepdims=True), 1e-6)
-    # With little look-ahead, less can be promised.
-    price = np.minimum(_TRAVEL_SECONDS * apart, _SWITCH_SECONDS) * min(1, 0.2 + seconds.sum() / 2)
+    price = price * np.float32(min(1, 0.2 + seconds.sum() / 2))  # With little look-ahead, less can be promised.
     # Between equals, the one nearer the middle.
     total = -0.01 * seconds.sum() * np.abs(cells / len(cells) - 0.5) if present is None else -price[present]
     choices = []
     for gain in gains[:-1]:
-        options = (total + gain)[None] - price
+        options = (total + gain).astype(np.float32) - price
         choices.append(options.argmax(axis=1))
-        total = options.max(axis=1)
+        total = options[cells, choices[-1]]
     route = [int((total + gains[-1]).argmax())]
     for choice in reversed(choices):
         route.append(int(choice[route[-1]]))
     return [_uphill(gain, cell) for gain, cell in zip(gains, route[::-1], strict=True)]
+
+
+@lru_cache(maxsize=8)
+def _closeness_and_price(count: int, window: float) -> tuple[Array, Array]:
+    """For each pair of cells: how well a window centred on one shows the other, and the price of going there."""
+    apart = np.abs(np.subtract.outer(np.arange(count), np.arange(count))).astype(np.float32) / np.float32(window)
+    return np.maximum(1 - 2 * apart, 0) ** 0.7, np.minimum(_TRAVEL_SECONDS * apart, _SWITCH_SECONDS)
 
 
 def _uphill(gain: Array, cell: int) -> int:
@@ -94,12 +101,19 @@ def head_first(profile: Array, window: float) -> Array:
     return ((cells >= first) & (cells <= max(first, 0) + 0.93 * window)).astype(np.float32)
 
 
-def wish(profile: Array, length: float, window: float) -> Wish:
-    """`profile` spans `length` pixels, and the window `window`."""
-    edges, total = np.arange(len(profile) + 1) * (length / len(profile)), np.concatenate([[0], np.cumsum(profile)])
-    places = np.arange(201) * ((length - window) / 200)
-    held = np.interp(places + window, edges, total) - np.interp(places, edges, total)
-    good = held >= np.multiply(_SHARES, held.max())[:, None]
-    ranges = np.column_stack([places[good.argmax(axis=1)], places[::-1][good[:, ::-1].argmax(axis=1)]])
-    middle = profile @ (edges[:-1] + edges[1:]) / 2 / total[-1]
-    return Wish(ranges, float(np.clip(middle - window / 2, *ranges[0])), 4 if held.max() > 0.95 * total[-1] else 1)
+def wishes_of(profiles: Array, length: float, window: float) -> list[Wish]:
+    """Each profile spans `length` pixels, and the window `window`."""
+    cell, places = length / profiles.shape[1], np.linspace(0, length - window, 201)
+    totals = np.pad(np.cumsum(profiles, axis=1), ((0, 0), (1, 0)))
+
+    def before(edges: Array) -> Array:
+        whole = np.minimum(edges // cell, profiles.shape[1] - 1).astype(int)
+        return totals[:, whole] + profiles[:, whole] * (edges / cell - whole)
+
+    held = before(places + window) - before(places)
+    best = held.max(axis=1)
+    good = held[:, None] >= np.outer(best, _SHARES)[..., None]
+    ranges = np.dstack([places[good.argmax(axis=2)], places[::-1][good[..., ::-1].argmax(axis=2)]])
+    middles = profiles @ (np.arange(profiles.shape[1]) + 0.5) * cell / totals[:, -1]
+    centred = np.clip(middles - window / 2, ranges[:, 0, 0], ranges[:, 0, 1])
+    return list(map(Wish, ranges, centred.tolist(), np.where(best > 0.95 * totals[:, -1], 4, 1).tolist()))

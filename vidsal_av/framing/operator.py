@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..vision.arrays import Array, Size
-from .attention import Wish, follow_one, head_first, own_part, wish
+from .attention import Wish, follow_one, head_first, own_part, wishes_of
 from .camera import next_points
 from .path import EASE_SECONDS, Keyframe, ShotPath
 
@@ -69,7 +69,8 @@ class Operator:
         self._subject[axis] = route[min(int(np.searchsorted(times, times[0] + 1)), len(route) - 1)]
         owns = np.array([own_part(profile, cell, cells) for profile, cell in zip(profiles, route, strict=True)])
         seconds *= owns.max(axis=1) > 1e-3
-        wishes = [wish((head_first(own, cells) if axis else own) + 1e-9, length, window) for own in owns]
+        wanted = np.array([head_first(own, cells) for own in owns]) if axis else owns
+        wishes = wishes_of(wanted.astype(float) + 1e-9, length, window)
         # A dart that is over in a moment, as in a whip pan, is not worth chasing.
         centred = np.array([each.centred for each in wishes])
         for index, reach in enumerate(np.minimum(np.arange(len(owns)), np.arange(len(owns))[::-1]).clip(0, 5)):

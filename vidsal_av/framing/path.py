@@ -77,7 +77,7 @@ class ShotPath(Struct, kw_only=True, forbid_unknown_fields=True):
         now, soon = self.position(max(time, self.start)), self.position(max(time, self.start) + 0.01)
         places = []
         for place, later, room in zip(now, soon, (picture[0] - self.width, picture[1] - self.height), strict=True):
-            parts = 4 if abs(later - place) < 0.903 else 1
+            parts = 4 if abs(later - place) < 0.603 else 1
             places.append(min(max((place * parts + 0.5003) // 1 / parts, 0), room))
         return Window(places[0], places[1], self.width, self.height)
 

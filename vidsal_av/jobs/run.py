@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .job import Job
 
 Writer: TypeAlias = VideoWriter | ImageWriter
+_QUEUED_PIXELS = 20_000_000  # Between two threads: nine frames of 1080p.
 
 
 class Run:
@@ -55,9 +56,10 @@ class Run:
 
     def analysed(self, chain: Chain | None = None) -> Iterator[Frame]:
         """Make every writer before taking the first frame: packets that none has asked for are dropped."""
-        large = self.reader.video.codec_context.width * self.reader.video.codec_context.height > 3e6
-        on_own_thread = partial(self.stages.ahead, depth=2 if large else 8)
-        decoded = on_own_thread(self.reader.frames(self.job.span))
+        picture = self.reader.video.codec_context
+        depth = min(max(_QUEUED_PIXELS // max(picture.width * picture.height, 1), 2), 12)
+        on_own_thread = partial(self.stages.ahead, depth=depth)
+        decoded = self.stages.ahead(self.reader.frames(self.job.span), 2 * depth)  # It runs while the chain loads.
         analysed = (chain or self.chain()).run(decoded, relay=on_own_thread)  # The relay takes the chain's first half.
         for frame in on_own_thread(analysed):
             extend_shots(self.shots, frame)

@@ -28,7 +28,7 @@ class Stages:
             raise CancelledError("cancelled")
 
     def ahead(self, items: Iterable[T], depth: int) -> Iterator[T]:
-        """The same items, made on another thread at most `depth` ahead of their use."""
+        """The same items, made from now on by another thread, at most `depth` ahead of their use."""
         made: queue.Queue[Any] = queue.Queue(depth)
 
         def make() -> None:
@@ -43,6 +43,9 @@ class Stages:
 
         self._threads.append(threading.Thread(target=make, name="vidsal", daemon=True))
         self._threads[-1].start()
+        return self._taken(made)
+
+    def _taken(self, made: "queue.Queue[Any]") -> Iterator[Any]:
         while not isinstance(item := self._retry(made.get), BaseException):
             yield item
         if not isinstance(item, StopIteration):

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import CancelledError, OptionError, VidsalError
+from ..media.cores import cores
 from ..media.opening import name_of
 from .job import Job
 
@@ -64,8 +65,7 @@ class _Worker:
 
 
 def on_this_machine(jobs: Sequence[Job[Any]], count: int | None, cancel: threading.Event | None) -> Outcomes:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = [_Worker() for _ in range(min(count or cores, len(jobs)))]
+    workers = [_Worker() for _ in range(min(count or cores(), len(jobs)))]
     waiting, idle = list(enumerate(jobs))[::-1], list(range(len(workers)))
     running: dict[Future[Outcome], tuple[int, int]] = {}
     try:
@@ -73,7 +73,7 @@ def on_this_machine(jobs: Sequence[Job[Any]], count: int | None, cancel: threadi
             _check(cancel)
             while waiting and idle:
                 (index, job), slot = waiting.pop(), idle.pop()
-                shared = replace(job, threads=job.threads or max(1, cores // len(workers)))
+                shared = replace(job, threads=job.threads or max(1, cores() // len(workers)))
                 running[workers[slot].pool.submit(attempt, shared)] = index, slot
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 index, slot = running.pop(future)

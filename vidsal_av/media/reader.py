@@ -14,6 +14,7 @@ from av.video import VideoStream
 
 from ..errors import InputError, OptionError, reason
 from .clock import Clock
+from .cores import frame_threads
 from .fingerprint import fingerprint
 from .opening import Place, can_seek, is_url, name_of, open_container, open_file
 from .span import ALL_OF_IT, Span
@@ -98,7 +99,7 @@ class Reader:
             raise InputError(f"no frame of {self.name} can be decoded{hint}")
 
     def _shown(self, span: Span) -> Iterator[av.VideoFrame]:
-        clock = Clock(float(1 / self.time_base), round(1 / self.rate / self.time_base), self.restarts)
+        clock = Clock(float(1 / self.time_base), self._step, self.restarts)
         earlier = None  # The last frame before the span, which a pause in a screen recording may show well into it.
         for frame in self._decoded(span):
             self._retime(frame, clock)
@@ -172,13 +173,15 @@ class Reader:
     def _describe(self) -> None:
         self._ticks = self.video.time_base or Fraction(1, 1000)
         # At least a thousand ticks a second leave room for repaired times between the given ones.
-        self.time_base = self._ticks / math.ceil(self._ticks * 1000)
+        self._finer = math.ceil(self._ticks * 1000)
+        self.time_base = self._ticks / self._finer
         rates = (self.video.guessed_rate, self.video.average_rate)
         self.rate = next((Fraction(rate) for rate in rates if rate and 0.1 <= rate <= 500), Fraction(25))
         self.pixel_aspect = Fraction(self.video.sample_aspect_ratio or 1)
         self.origin = Fraction(max(self.container.start_time or 0, 0), av.time_base)
         if self.video.start_time is not None:
             self.origin = min(self.origin, self.video.start_time * self._ticks)
+        self._origin_ticks, self._step = round(self.origin / self.time_base), round(1 / self.rate / self.time_base)
         self.duration = self.container.duration / av.time_base if self.container.duration else None
         self.restarts = av.format.Flags.ts_discont in av.format.Flags(self.container.format.flags)
         self._cut_short = self._file is not None and is_cut_short(self._file, self.container)
@@ -191,7 +194,7 @@ class Reader:
             for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
                 setattr(decoder, tag, getattr(self.video.codec_context, tag))
         decoder.thread_type = "SLICE" if live else "AUTO"  # Each frame thread adds a frame of delay.
-        decoder.thread_count = threads
+        decoder.thread_count = threads or frame_threads()
         decoder.options = {"max_pixels": str(MOST_PIXELS)}
 
     def _take_fingerprint(self) -> None:
@@ -214,7 +217,7 @@ class Reader:
         for packet in self._packets:
             index, time = packet.stream.index, packet.dts if packet.pts is None else packet.pts
             if time is not None:
-                self._reached = max(self._reached, float((time + (packet.duration or 0)) * packet.time_base))
+                self._reached = max(self._reached, (time + (packet.duration or 0)) * float(packet.time_base))
             if index == self.video.index:
                 yield from self._decode(packet)
             if index in self.carried and (time is None or self._within(packet, time, span)):
@@ -243,15 +246,12 @@ class Reader:
         return frames
 
     def _retime(self, frame: av.VideoFrame, clock: Clock) -> None:
-        finer = int(self._ticks / self.time_base)
         # AVI stores no presentation times; FFmpeg's guesses are in decoding order.
         given = frame.dts if frame.pts is None or self.container.format.name == "avi" else frame.pts
         if given is not None and self.container.format.name == "avi":
             given -= self._decoder.reorder_depth * round(1 / self.rate / self._ticks)
-        duration = frame.duration * finer
-        if duration * self.time_base < Fraction(1, 500):
-            duration = round(1 / self.rate / self.time_base)
-        frame.pts = clock.repair(
-            None if given is None else given * finer - round(self.origin / self.time_base), duration
-        )
+        duration = frame.duration * self._finer
+        if duration * float(self.time_base) < 0.002:  # Missing, or a mere tick of the container's clock.
+            duration = self._step
+        frame.pts = clock.repair(None if given is None else given * self._finer - self._origin_ticks, duration)
         frame.duration, frame.time_base = duration, self.time_base

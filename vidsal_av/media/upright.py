@@ -36,9 +36,8 @@ def check_size(width: int, height: int) -> None:
 
 def shown_size(frame: av.VideoFrame, pixel_aspect: Fraction) -> Size:
     """The size in square pixels, reached by stretching so that no detail is lost."""
-    if pixel_aspect >= 1:
-        return round(frame.width * pixel_aspect), frame.height
-    return frame.width, round(frame.height / pixel_aspect)
+    stretch = float(pixel_aspect)
+    return round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1))
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[int, ...]:

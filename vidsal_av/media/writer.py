@@ -17,6 +17,7 @@ from av.stream import Disposition
 from ..errors import OptionError, reason
 from .colour import is_hdr
 from .conform import Conformer, is_see_through
+from .cores import frame_threads
 from .encoders import Settings, can_hold_alpha
 from .encoding import Encoding, merged
 from .extras import Extras, carried_tags
@@ -193,7 +194,8 @@ class VideoWriter:
             for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
                 setattr(context, tag, getattr(first, tag))
             context.sample_aspect_ratio = self._conform.pixel_aspect
-            context.thread_type, context.thread_count = "SLICE" if self.live else "AUTO", self.threads
+            context.thread_type = "SLICE" if self.live else "AUTO"
+            context.thread_count = self.threads or (frame_threads() if encoder == "libx264" and not self.live else 0)
             if context.codec.canonical_name == "hevc" and self.container in ("mp4", "mov"):
                 context.codec_tag = "hvc1"
             context.options = self.adjust(encoder, settings) if self.adjust else settings

@@ -1,9 +1,12 @@
 """Dense optical flow, and carrying images along it."""
 
+import threading
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
-from .arrays import Array, pixel_grid, resize, size_of
+from .arrays import Array, Size, pixel_grid, resize, size_of
 
 _SMALLEST_SIDE = 48  # DIS needs room for a pyramid of its patches.
 
@@ -20,12 +23,19 @@ def dense_flow(
     if min(height, width) < _SMALLEST_SIDE:
         margins = (0, max(_SMALLEST_SIDE - height, 0)), (0, max(_SMALLEST_SIDE - width, 0))
         current, other = np.pad(current, margins, "edge"), np.pad(other, margins, "edge")
+    search = _search(threading.get_ident(), current.shape, fine, patch, stride, iterations)
+    return search.calc(current, other, None)[:height, :width]  # type: ignore[call-overload]
+
+
+@lru_cache(maxsize=32)
+def _search(thread: int, shape: Size, fine: bool, patch: int, stride: int, iterations: int) -> cv2.DISOpticalFlow:
+    """Reused for its buffers, which is why each thread and shape has its own."""
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     search.setFinestScale(0 if fine else 1)
     search.setPatchSize(patch)
     search.setPatchStride(min(stride, patch - 1))
     search.setGradientDescentIterations(iterations)
-    return search.calc(current, other, None)[:height, :width]  # type: ignore[call-overload]
+    return search
 
 
 def scale_flow(flow: Array, like: Array) -> Array:

@@ -7,10 +7,23 @@ import cv2
 import numpy as np
 
 from .arrays import Array, Size, resize, size_of
+from .box import Box
 
 
-def guided_filter(values: Array, guides: Sequence[Array], coarse: Size, radius: int, softness: float) -> Array:
-    """`values` at the size of the first guide, as a local linear function of the guides, fitted at the `coarse` size.
+def fit_to_edges(
+    values: Array, channels: Sequence[Array], peak: int, size: Size, radius: int, softness: float, contrast: float
+) -> Array:
+    """A map at `size` with the edges of a picture, whose channels run from 0 to `peak`. Empty parts cost nothing."""
+    result, reach = np.zeros(size[::-1], np.float32), np.ones((4 * radius + 3,) * 2, np.uint8)
+    if box := Box.around(cv2.dilate((values > 0.002).view(np.uint8), reach)):
+        part = box.of(result)
+        guides = [resize(box.of(channel), size_of(part)) * np.float32(1 / peak) for channel in channels]
+        part[:] = steepen(guided_filter(box.of(values), guides, radius, softness), contrast)
+    return result
+
+
+def guided_filter(values: Array, guides: Sequence[Array], radius: int, softness: float) -> Array:
+    """`values` at the guides' size, as a local linear function of them that is fitted at its own size.
 
     Guides are a picture's channels in 0..1. Colours across an edge lie on a line, so one shared
     variance stands in for the usual matrix inverse. Edges whose variance is under `softness` are smoothed over.
@@ -19,13 +32,13 @@ def guided_filter(values: Array, guides: Sequence[Array], coarse: Size, radius: 
     def mean(image: Array) -> Array:
         return cv2.blur(image, (2 * radius + 1, 2 * radius + 1))
 
-    size, values, smalls = size_of(guides[0]), resize(values, coarse), [resize(guide, coarse) for guide in guides]
+    size, smalls = size_of(guides[0]), [resize(guide, size_of(values)) for guide in guides]
     offset, means = mean(values), [mean(small) for small in smalls]
     variance = mean(reduce(np.add, map(np.square, smalls))) - reduce(np.add, map(np.square, means)) + softness
     slopes = [(mean(small * values) - middle * offset) / variance for small, middle in zip(smalls, means, strict=True)]
     result = resize(mean(offset - reduce(np.add, map(np.multiply, slopes, means))), size)
     for slope, guide in zip(slopes, guides, strict=True):
-        cv2.accumulateProduct(resize(mean(slope), size), resize(guide, size), result)
+        cv2.accumulateProduct(resize(mean(slope), size), guide, result)
     return result
 
 
