@@ -1,6 +1,7 @@
 """Options are declared once, as dataclass fields. Checks, `--help` and chain files all read them there."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
@@ -33,8 +34,9 @@ def checked(name: str, value: object, hint: Any) -> Any:
         if choice not in get_args(hint):
             raise OptionError(f"{name} cannot be '{value}': {suggestion(choice, get_args(hint))}")
         return choice
-    if get_origin(hint) is tuple and not isinstance(value, list | tuple):
-        value = () if value is None else (str(value),)
+    if get_origin(hint) is Sequence:  # One will do where several may be given.
+        several = value if isinstance(value, list | tuple) else () if value is None else (value,)
+        return tuple(checked(name, each, *get_args(hint)) for each in several)
     try:
         return msgspec.convert(value.item() if hasattr(value, "item") else value, hint, strict=False)
     except msgspec.ValidationError as error:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -32,7 +33,7 @@ def _option(field: dataclasses.Field[Any]) -> click.Option:
         text += f"  [default: {field.default}]"
     if get_origin(field.type) is Literal:
         return click.Option([flag], type=click.Choice(get_args(field.type), case_sensitive=False), help=text)
-    kind, many = _PATH if field.metadata["file"] else click.STRING, get_origin(field.type) is tuple
+    kind, many = _PATH if field.metadata["file"] else click.STRING, get_origin(field.type) is Sequence
     return click.Option([flag], type=kind, multiple=many, metavar=metavar or "N", help=text)
 
 

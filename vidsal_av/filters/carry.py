@@ -41,7 +41,7 @@ class Carry(Step):
     A map's weight falls to 1/e over `memory_seconds`. Later frames count as far as the look-ahead reaches.
     """
 
-    memory_seconds: Seconds = 0.08
+    memory_seconds: Seconds = 0.13
     lookahead_seconds: Seconds = 0.35
     needs = ("flow", "saliency")
     adds = ("saliency", "every frame")

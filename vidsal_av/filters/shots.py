@@ -1,5 +1,6 @@
 """Finds where shots start."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,8 @@ from ..vision.change import plain_change, unexplained_change
 from . import Positive, Step
 
 _CALM = 5  # Frames are calm beside a change this many times their own.
+_CALM_SHARE = 0.3
+_SUSTAINED = 0.65  # The frames on both sides change by at least this share as much.
 
 
 @dataclass
@@ -56,11 +59,14 @@ class Shots(Step):
         return replace(frame, starts_shot=True)
 
     def _bar(self, frame: Frame, change: float) -> float:
-        """The change that a cut must pass here. Amid calm a smaller one will do, as in a jump cut."""
-        calm = len(self._recent) > 1 and change > _CALM * max(self._recent)
-        if calm and self._held:
-            calm = change > _CALM * plain_change(frame.thumbnail, self._held[0].thumbnail)
-        return self.threshold * (0.3 if calm else 1)
+        """The change that a cut must pass here: less amid calm, as in a jump cut, and none will do amid a whip pan."""
+        if change < self.threshold * _CALM_SHARE or not self._recent:
+            return self.threshold
+        following = plain_change(frame.thumbnail, self._held[0].thumbnail) if self._held else 0
+        if min(self._recent[-1], following) > _SUSTAINED * change:
+            return math.inf
+        calm = len(self._recent) > 1 and change > _CALM * max(*self._recent, following)
+        return self.threshold * (_CALM_SHARE if calm else 1)
 
     def _resumes(self, last: Frame, later: Frame, bar: float) -> bool:
         if last.visibility == 0 or later.visibility == 0:

@@ -1,5 +1,6 @@
 """The options that shape a crop."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -13,7 +14,7 @@ from .shapes import parse_aspect, parse_size, parse_zone
 
 @dataclass(frozen=True, kw_only=True)
 class Framing(Options):
-    aspect: tuple[str, ...] = option((), "The window's shape, such as 9:16. Repeat it for several outputs.", "W:H")
+    aspect: Sequence[str] = option((), "The window's shape, such as 9:16. Repeat it for several outputs.", "W:H")
     size: str | None = option(None, "Scale the output to this size, which also gives the aspect.", "WxH")
     zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "How far the window may tighten on a small subject.")
     camera: Literal["auto", "still", "track"] = option(
@@ -21,8 +22,8 @@ class Framing(Options):
     )
     fit: Literal["crop", "pad", "auto"] = option("crop", "auto pads the shots whose subjects or titles cannot fit.")
     pad: str = option("blur", "What fills the padding: blur, or a colour such as black or #336699.", "KIND")
-    keep: tuple[str, ...] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H")
-    ignore: tuple[str, ...] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H")
+    keep: Sequence[str] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H")
+    ignore: Sequence[str] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -30,7 +31,7 @@ class Framing(Options):
         object.__setattr__(self, "pad", self.pad.strip().lower())
         if self.pad != "blur":
             colour(self.pad)
-        for zone in self.keep + self.ignore:
+        for zone in (*self.keep, *self.ignore):
             parse_zone(zone, (10**6, 10**6))
         for aspect in map(parse_aspect, self.aspect):
             if self.size and abs(aspect / self.ratio - 1) > 0.02:  # type: ignore[operator]

@@ -1,6 +1,7 @@
 """`vidsal inspect`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -33,7 +34,7 @@ class InspectJob(Job[Result]):
     Example: vidsal inspect clip.mp4 -o sheet.png --chain singh2015 --time 1.5
     """
 
-    time: tuple[str | float, ...] = option(
+    time: Sequence[str | float] = option(
         (), "Show the first analysed frame from this time on; repeat for more.", "TIME"
     )
     count: Annotated[int, Meta(ge=1, le=40)] = option(4, "Without times, how many frames to spread over the video.")

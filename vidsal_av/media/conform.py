@@ -46,7 +46,7 @@ class Conformer:
         growth = -(-traits.smallest_side // min(width, height))
         self.size = width * growth, height * growth
         self._alpha = alpha and (self.format == "pal8" or any(part.is_alpha for part in target.components))
-        self._tone_map = is_hdr(first) and (target.components[0].bits <= 8 or target.is_rgb)
+        self._tone_map = is_hdr(first) and (target.components[0].bits <= 8 < depth(first) or target.is_rgb)
         if self._tone_map:
             self.lost.add("HDR")
         self._as_rgb = target.is_rgb or self.format == "pal8"

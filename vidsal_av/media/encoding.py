@@ -1,6 +1,7 @@
 """Which container, encoder and encoder settings an output gets."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -30,7 +31,7 @@ class Encoding(Options):
     crf: Annotated[float, Meta(ge=0, le=63)] | None = option(None, "Quality; lower is better (x264: 18).")
     preset: str | None = option(None, "Encoder effort, ultrafast to veryslow (default: veryfast).", "NAME")
     bitrate: str | int | None = option(None, "Video bits per second instead of a quality, such as 800k or 4M.", "RATE")
-    codec_option: tuple[str, ...] = option((), "An encoder option; repeat for more.", "KEY=VALUE")
+    codec_option: Sequence[str] = option((), "An encoder option; repeat for more.", "KEY=VALUE")
     keep_location: bool = option(False, "Copy where the video was recorded, which is otherwise left out.")
 
     def __post_init__(self) -> None:

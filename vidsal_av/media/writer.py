@@ -23,13 +23,20 @@ from .encoding import Encoding, merged
 from .extras import Extras, carried_tags
 from .hdr import hdr_settings
 from .opening import can_seek
-from .planes import has_alpha
+from .planes import has_alpha, side_data
 from .reader import Reader, is_cover
 from .span import ALL_OF_IT, Span
 from .staging import writing
 
 Adjustment: TypeAlias = Callable[[str, Settings], Settings]
 """The last word on an encoder's settings."""
+_SIDE_DATA = {  # What frames may bring that PyAV gives no way to write.
+    "A53_CC": "closed captions",
+    "DOVI_METADATA": "Dolby Vision data",
+    "DYNAMIC_HDR_PLUS": "HDR10+ data",
+    "SPHERICAL": "360-degree layout",
+    "STEREO3D": "3D layout",
+}
 _FIXED_CLOCKS = {"matroska": Fraction(1, 1000), "webm": Fraction(1, 1000), "gif": Fraction(1, 100)}
 
 
@@ -144,6 +151,8 @@ class VideoWriter:
         self._durations: dict[int, int] = {}
         self._conform = Conformer(first, pixel_aspect, encoder, self.container, alpha)
         first = self._conform(first)
+        if self.reader.first and self.carrying in (Carrying.TRACKS, Carrying.OTHER_VIDEOS):
+            self._conform.lost.update(name for kind, name in _SIDE_DATA.items() if side_data(self.reader.first, kind))
         self._output = output = self._open_container()
         if self.carrying is not Carrying.PICTURE:
             self._add_video(output, first, encoder)
