@@ -23,7 +23,7 @@ from .shapes import parse_size, parse_zone
 
 LOOKAHEAD_SECONDS = 1.6
 _STILL_LOOKAHEAD_SECONDS = 5.0  # A still camera gets one chance to choose.
-_MOST_BYTES = 1 << 30
+_MOST_BYTES = 500_000_000
 _GLANCE_SECONDS = 0.1
 _RECALL_SECONDS = 0.3  # Enough of the past to tell the subject's speed.
 

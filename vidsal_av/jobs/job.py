@@ -1,6 +1,7 @@
 """What every job on one video shares: its options, and how it starts and ends."""
 
 import copy
+import gc
 import logging
 import math
 import threading
@@ -113,6 +114,9 @@ def as_function(job: Callable[Arguments, Runnable[Outcome]]) -> Callable[Argumen
 
     @wraps(job, assigned=("__module__", "__doc__"), updated=())
     def function(*arguments: Arguments.args, **options: Arguments.kwargs) -> Outcome:
-        return job(*arguments, **options).run()
+        try:
+            return job(*arguments, **options).run()
+        finally:
+            gc.collect()  # PyAV's codecs sit in reference cycles, and keep their threads and frames until collected.
 
     return function

@@ -9,8 +9,8 @@ from ..framing.stills import Candidate, ranked
 from .run import Run
 
 _LOOKS = 32
-_ENOUGH_KEYFRAMES = 10
-_POOR_SCORE = 0.02
+_ENOUGH_KEYFRAMES = 5
+_POOR_SCORE = 0.05
 _LONGEST_FULL_READ = 600  # Seconds of video worth reading through in the hope of a better frame.
 
 
@@ -32,7 +32,7 @@ class Sampler:
             self._consider(frame for frame in keyframes if span.start <= frame.time < span.end)
         too_few = len(self.times) < max(_ENOUGH_KEYFRAMES, 2 * self._wanted)
         if too_few or (self._kept[self._wanted - 1].score < _POOR_SCORE and (length or 0) < _LONGEST_FULL_READ):
-            reader.skip_unreferenced((length or 0) * reader.rate > 8 * looks)
+            reader.skip_unreferenced((length or 0) * reader.rate > 2 * looks)
             self._consider(_spaced(reader.frames(span), length and length / looks))
             reader.skip_unreferenced(False)
         return self._kept[: self._wanted]

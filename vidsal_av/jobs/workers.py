@@ -15,7 +15,7 @@ from typing import Any
 from ..errors import CancelledError, OptionError, VidsalError
 from ..media.cores import cores
 from ..media.opening import name_of
-from .job import Job
+from .job import Job, as_function
 
 _POLL_SECONDS = 0.1
 
@@ -34,7 +34,7 @@ Outcomes = Generator[tuple[int, Outcome], None, None]
 def attempt(job: Job[Any]) -> Outcome:
     started = time.perf_counter()
     try:
-        result = job.run()
+        result = as_function(lambda: job)()
     except Exception as error:  # Whatever one file does, the rest must go on.
         return Outcome(error=str(error) if isinstance(error, VidsalError) else f"{name_of(job.input)}: {error!r}")
     return Outcome(result.outputs, None, result.warnings, round(time.perf_counter() - started, 3))

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import av
+import cv2
 import numpy as np
 
-from ..media.planes import blank_like, depth, has_alpha, planes
+from ..media.planes import blank_like, copied, depth, has_alpha, planes
 from ..options import option
 from ..vision.arrays import Array, resize, size_of
+from ..vision.box import Box
 from . import Analysed, Look
-from .layers import blurred, composite, flat
+from .layers import blurred, fill, flat
 from .matte import matte
 from .palette import colour
 
@@ -33,11 +35,13 @@ class Cutout(Look):
         alpha = matte(frame, (source.width, source.height), _EDGE_CONTRAST)
         if self.background == "transparent":
             return _with_alpha(source, alpha)
-        if self.background == "blur":
-            layer = [resize(plane, size_of(alpha)) for plane in blurred(source, frame.map)]
-        else:
-            layer = list(flat(self.background, source, size_of(alpha)))
-        return composite(source, layer, 1 - alpha)
+        layer = blurred(source, frame.map) if self.background == "blur" else flat(self.background, source, (2, 2))
+        result = fill(copied(source), layer)
+        if box := Box.around(cv2.dilate(frame.map, np.ones((9, 9), np.uint8)) > 0):
+            for ours, theirs in zip(planes(result)[:3], planes(source), strict=False):
+                behind, share = box.of(ours), resize(box.of(alpha), size_of(box.of(ours)))
+                behind[:] = behind + share * (box.of(theirs) - behind.astype(np.float32)) + np.float32(0.5)
+        return result
 
 
 def _with_alpha(source: av.VideoFrame, alpha: Array) -> av.VideoFrame:
