@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .job import Job
 
 Writer: TypeAlias = VideoWriter | ImageWriter
-_QUEUED_PIXELS = 12_000_000  # Between two threads: five frames of 1080p.
+_QUEUED_PIXELS = 20_000_000  # Between two threads: nine frames of 1080p.
 
 
 class Run:
