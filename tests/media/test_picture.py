@@ -250,3 +250,8 @@ def test_a_gif_of_fast_video_plays_at_its_speed(tmp_path):
 def test_a_title_that_is_not_utf_8(tmp_path, clip):
     (tmp_path / "in.mp4").write_bytes(clip.read_bytes().replace(b"VideoHandler", b"Vid\xe9oHandler"))
     assert plain(tmp_path / "in.mp4", tmp_path / "out.mkv").frames == 24
+
+
+def test_a_frame_too_narrow_for_x265_is_enlarged(tmp_path):
+    plain(write(tmp_path / "in.mp4", [cv2.resize(IMAGES[0], (32, 40))]), tmp_path / "out.mp4", codec="libx265")
+    assert pictures(tmp_path / "out.mp4").shape == (1, 80, 64, 3)

@@ -22,6 +22,7 @@ class Traits:
     whole_chroma: bool = False
     """It refuses sizes that its chroma planes do not divide."""
     smallest_side: int = 1
+    """Smaller frames are enlarged. SVT-AV1 refuses them, and x265 writes past its buffers."""
     only_format: str | None = None
     alpha_format: str | None = None
     only_bt601: bool = False
@@ -30,7 +31,7 @@ class Traits:
 _FINE_QUANTISER = {"qmin": "2", "qmax": "2"}
 _TRAITS = {
     "libx264": Traits({"crf": "18"}, {"qp": "0"}, x26x=True, full_range=True, whole_chroma=True),
-    "libx265": Traits({"crf": "20"}, x26x=True, full_range=True, whole_chroma=True, smallest_side=16),
+    "libx265": Traits({"crf": "20"}, x26x=True, full_range=True, whole_chroma=True, smallest_side=64),
     "libsvtav1": Traits({"crf": "22"}, full_range=True, whole_chroma=True, smallest_side=64),
     "libvpx-vp9": Traits({"crf": "22", "b": "0"}, {"lossless": "1"}, full_range=True, alpha_format="yuva420p"),
     "libvpx": Traits({"crf": "8", "b": "50M"}),
