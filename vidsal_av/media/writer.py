@@ -69,6 +69,7 @@ class VideoWriter:
     _output: OutputContainer | None = field(default=None, init=False)
     _extras: Extras | None = field(default=None, init=False)
     _pts: int = field(default=-1, init=False)
+    _count: int = field(default=0, init=False)
 
     @property
     def lost(self) -> list[str]:
@@ -111,6 +112,7 @@ class VideoWriter:
         )
         frame.pict_type = av.video.frame.PictureType.NONE  # Or the encoder would obey the source's frame types.
         self._durations[self._pts] = frame.duration
+        self._count += 1
         with writing(self.name):
             self._mux(self._stream.encode(frame))
 
@@ -126,7 +128,11 @@ class VideoWriter:
     def finish(self) -> None:
         assert self._output is not None
         with writing(self.name):
-            self._mux(self._stream.encode(None))
+            packets = self._stream.encode(None)
+            if self._count <= 2:  # x265 leaves decoding times unset until its third frame. Two are never reordered.
+                for packet in packets:
+                    packet.dts = packet.pts
+            self._mux(packets)
             if self._extras:
                 self._extras.finish()
             self._output.close()
