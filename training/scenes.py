@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from vidsal_av.vision.arrays import Array, pixel_grid, resize
 from vidsal_av.vision.camera import camera_flow, relative_speed
-from vidsal_av.vision.flow import dense_flow, length, warp
+from vidsal_av.vision.flow import Search, dense_flow, length, warp
 
 SIZE = WIDTH, HEIGHT = 256, 192
 HALF = WIDTH // 2, HEIGHT // 2
@@ -166,7 +166,7 @@ def _speed(image: Array, movers: list[Array], random: Generator, brisk: bool) ->
         own = (background.mean((0, 1)) + own_pace * (travel + limbs)).astype(np.float32)
         other = _blend(other, warp(gray, own), warp(resize(mask, HALF), own).clip(0, 1))
     other = cv2.add(other, random.normal(0, random.uniform(0, 2), other.shape), dtype=cv2.CV_8U)
-    flow = dense_flow(gray, other, fine=random.random() < 0.8)
+    flow = dense_flow(gray, other, Search(fine=random.random() < 0.8))
     speed = length(flow - camera_flow(flow)) * np.float32(24 / HALF[0])
     return resize(relative_speed(cv2.GaussianBlur(speed, (0, 0), random.uniform(0.3, 1.5))), SIZE)
 

@@ -71,7 +71,7 @@ class Chain:
         self._intake: Intake | None = None
         self._shot, self._arrays = -1, 0
         _check_order(self.filters)
-        self._middle = next((place for place, step in enumerate(self.filters, 1) if "speed" in step.adds), 0)
+        self._middle = len(self.filters) // 2
 
     @classmethod
     def load(

@@ -56,6 +56,8 @@ class Frame:
     """Where each pixel of `gray` was in the previous frame, as an offset."""
     interval: float = 0
     """The seconds that `flow` spans; 0 where there is no flow."""
+    briskness: float = 0
+    """How fast the fastest parts have lately moved, in long sides per second."""
     camera_flow: Array = field(default_factory=_empty, repr=False)
     """The part of `flow` that is the camera's own motion."""
     speed: Array = field(default_factory=_empty, repr=False)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from vidsal_av.vision.arrays import pixel_grid
 from vidsal_av.vision.camera import camera_flow, relative_speed
-from vidsal_av.vision.flow import dense_flow, invert, warp
+from vidsal_av.vision.flow import Search, dense_flow, invert, warp
 from vidsal_av.vision.flow_histogram import flow_histograms
 
 
@@ -21,7 +21,7 @@ def test_flow_points_to_where_pixels_were_and_warping_undoes_it():
 @given(st.integers(2, 170), st.integers(2, 170), st.booleans(), st.sampled_from([4, 8, 12]))
 def test_flow_takes_any_shape(width, height, fine, patch):
     image = np.random.default_rng(0).integers(256, size=(height, width), dtype=np.uint8)
-    assert np.array_equal(dense_flow(image, image, fine, patch), np.zeros((height, width, 2)))
+    assert np.array_equal(dense_flow(image, image, Search(fine, patch)), np.zeros((height, width, 2)))
 
 
 @given(st.floats(-5, 5), st.floats(-0.03, 0.03), st.floats(-0.03, 0.03))

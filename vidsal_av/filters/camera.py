@@ -9,7 +9,7 @@ from ..frame import Frame
 from ..options import Seconds
 from ..vision.arrays import Array
 from ..vision.camera import camera_flow
-from ..vision.flow import length, warp
+from ..vision.flow import length
 from . import Step
 
 
@@ -17,7 +17,7 @@ from . import Step
 class Camera(Step):
     """Adds the camera's flow, and speed against the background averaged over about `memory_seconds`."""
 
-    memory_seconds: Seconds = 0.03
+    memory_seconds: Seconds = 0.015
     needs = ("flow",)
     adds = ("camera_flow", "speed")
 
@@ -32,7 +32,7 @@ class Camera(Step):
             kept = self._weight * exp(-frame.interval / max(self.memory_seconds, 1e-6))
             self._weight = kept + frame.interval
             if self._velocity is not None and kept > 1e-6:
-                total += (warp(self._velocity, frame.flow) - total) * np.float32(kept / self._weight)
+                total += (self._velocity - total) * np.float32(kept / self._weight)
             self._velocity = total
         return super().push(frame)
 

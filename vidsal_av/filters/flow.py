@@ -1,15 +1,20 @@
 """Adds dense optical flow."""
 
 from dataclasses import dataclass, replace
+from math import exp
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
 from ..frame import Frame
+from ..options import Unit
 from ..vision.arrays import Array
-from ..vision.flow import dense_flow
+from ..vision.flow import Search, dense_flow, reach
 from . import Step
+
+_LONGEST_COAST_SECONDS = 0.12
+_CALMING_SECONDS = 0.1  # A repeated frame amid fast motion must not pass for calm.
 
 
 @dataclass
@@ -17,13 +22,17 @@ class Flow(Step):
     """Flow to the previous frame. With `peek`, a shot's first frame waits for the second and borrows its motion.
 
     Patches of `patch` pixels, `stride` apart, are matched at a quarter of the image's size, or with `fine` at half.
+    A change of exposure is allowed for overall, or with `local_light` in each patch.
+    Frames go on at the last velocity, unmeasured, until the fastest parts would have moved `coast` long sides.
     """
 
     fine: bool = False
     patch: Annotated[int, Meta(ge=4, le=12)] = 4
     stride: Annotated[int, Meta(ge=1, le=11)] = 2
-    iterations: Annotated[int, Meta(ge=1, le=100)] = 8
+    iterations: Annotated[int, Meta(ge=1, le=100)] = 4
+    local_light: bool = False
     peek: bool = True
+    coast: Unit = 0
     adds = ("flow",)
 
     def __post_init__(self) -> None:
@@ -31,23 +40,33 @@ class Flow(Step):
         self.forget()
 
     def forget(self) -> None:
-        self._previous: Frame | None = None
+        self._measured: Frame | None = None
         self._waiting: list[Frame] = []
+        self._velocity: Array | None = None
+        self._briskness, self._time = 0.0, 0.0
 
     def push(self, frame: Frame) -> list[Frame]:
-        previous, self._previous = self._previous, frame
-        if previous is None:
+        interval, self._time = frame.time - self._time, frame.time
+        if self._measured is None:
+            self._measured = frame
             self._waiting = [replace(frame, flow=np.zeros((*frame.gray.shape, 2), np.float32))]
             return [] if self.peek else [self._waiting.pop()]
-        interval = frame.time - previous.time
-        ready = [replace(frame, flow=self._between(frame, previous), interval=interval)]
-        if self._waiting:
-            first = self._waiting.pop()
-            ready.insert(0, replace(first, flow=-self._between(first, frame), interval=interval))
-        return ready
+        seconds = frame.time - self._measured.time
+        if self._velocity is None or self._is_due(seconds, interval):
+            flow, self._measured = self._between(frame, self._measured), frame
+            self._velocity = flow / np.float32(seconds)
+            self._briskness = max(reach(self._velocity), self._briskness * exp(-seconds / _CALMING_SECONDS))
+        moving = [(first, -self._between(first, frame)) for first in self._waiting]
+        moving, self._waiting = [*moving, (frame, self._velocity * np.float32(interval))], []
+        return [replace(each, flow=flow, interval=interval, briskness=self._briskness) for each, flow in moving]
 
     def flush(self) -> list[Frame]:
         return self._waiting + super().flush()
 
+    def _is_due(self, seconds: float, interval: float) -> bool:
+        """Whether the next frame would be too late to measure."""
+        return self._briskness * (seconds + interval) >= self.coast or seconds + interval / 2 > _LONGEST_COAST_SECONDS
+
     def _between(self, start: Frame, end: Frame) -> Array:
-        return dense_flow(start.gray, end.gray, self.fine, self.patch, self.stride, self.iterations)
+        search = Search(self.fine, self.patch, self.stride, self.iterations, self.local_light)
+        return dense_flow(start.gray, end.gray, search)

@@ -14,20 +14,20 @@ from . import Positive, Step
 
 @dataclass
 class Refine(Step):
-    """A guided filter over `radius` half-size pixels, then `contrast` about one half."""
+    """A guided filter over `radius` half-size pixels, then `contrast` about one half.
+
+    Without `colour` it follows edges in brightness alone, at half the cost.
+    """
 
     radius: Annotated[int, Meta(ge=1, le=40)] = 1
     softness: Positive = 0.0005
     contrast: Positive = 1.5
+    colour: bool = True
     needs = ("saliency",)
     adds = ("saliency",)
 
     def apply(self, frame: Frame) -> Frame:
-        coarse, channels, size = (
-            resize(frame.saliency, size_of(frame.gray)),
-            cv2.split(frame.image),
-            size_of(frame.image),
-        )
-        return replace(
-            frame, saliency=fit_to_edges(coarse, channels, 255, size, self.radius, self.softness, self.contrast)
-        )
+        coarse = resize(frame.saliency, size_of(frame.gray))
+        channels = cv2.split(frame.image) if self.colour else [cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)]
+        fitted = fit_to_edges(coarse, channels, 255, size_of(frame.image), self.radius, self.softness, self.contrast)
+        return replace(frame, saliency=fitted)

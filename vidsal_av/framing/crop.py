@@ -1,5 +1,6 @@
 """Analysed frames in, cropped frames out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import av
@@ -40,8 +41,9 @@ class Cropper:
     def push(self, frame: Analysed) -> list[av.VideoFrame]:
         return [self.render(each) for each in self._plan.push(frame)]
 
-    def flush(self) -> list[av.VideoFrame]:
-        return [self.render(frame) for frame in self._plan.flush()]
+    def flush(self) -> Iterator[av.VideoFrame]:
+        """One at a time: seconds of video are held."""
+        return map(self.render, self._plan.flush())
 
     def render(self, frame: Analysed) -> av.VideoFrame:
         path = self._plan.path

@@ -1,5 +1,6 @@
 """From a frame and its map to a new frame. Sources are drawn on in their own format and depth."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Protocol
@@ -37,7 +38,7 @@ class Renderer(Protocol):
 
     def push(self, frame: Analysed) -> list[av.VideoFrame]: ...
 
-    def flush(self) -> list[av.VideoFrame]: ...
+    def flush(self) -> Iterable[av.VideoFrame]: ...
 
 
 @dataclass(frozen=True, kw_only=True)

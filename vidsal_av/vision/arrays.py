@@ -21,8 +21,10 @@ def resize(image: Array, size: Size) -> Array:
     if size_of(image) == size:
         return image
     if image.shape[1] > 2 * size[0]:
-        # Sixteen samples a pixel tame aliasing, at a fraction of the cost of averaging them all.
-        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
+        # A few spread samples a pixel tame aliasing, at a fraction of the cost of averaging them all. Where they lie
+        # three or more pixels apart, interpolating each adds little.
+        how = cv2.INTER_NEAREST_EXACT if image.shape[1] >= 6 * size[0] else cv2.INTER_LINEAR
+        image = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=how)
     return cv2.resize(image, size)
 
 

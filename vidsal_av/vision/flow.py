@@ -1,6 +1,7 @@
 """Dense optical flow, and carrying images along it."""
 
 import threading
+from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -11,31 +12,46 @@ from .arrays import Array, Size, pixel_grid, resize, size_of
 _SMALLEST_SIDE = 48  # DIS needs room for a pyramid of its patches.
 
 
-def dense_flow(
-    current: Array, other: Array, fine: bool = True, patch: int = 8, stride: int = 4, iterations: int = 8
-) -> Array:
+@dataclass(frozen=True)
+class Search:
+    """Patches of `patch` pixels, `stride` apart, are matched at half size, or with `fine` at full size."""
+
+    fine: bool = True
+    patch: int = 8
+    stride: int = 4
+    iterations: int = 8
+    local_light: bool = True
+    """Allow for a change of light in each patch, not only overall. Small patches then have little to go by."""
+
+
+_THOROUGH = Search()
+
+
+def dense_flow(current: Array, other: Array, search: Search = _THOROUGH) -> Array:
     """Where each pixel of `current` lies in `other`, as (height, width, 2) offsets in pixels.
 
-    Both are uint8 gray. The method is dense inverse search (Kroeger et al. 2016), which matches
-    patches `stride` apart. Without `fine` it stops at half size, for a quarter of the cost.
+    Both are uint8 gray. The method is dense inverse search (Kroeger et al. 2016).
     """
     height, width = current.shape
+    if not search.local_light:
+        other = cv2.addWeighted(other, 1, other, 0, cv2.mean(current)[0] - cv2.mean(other)[0])
     if min(height, width) < _SMALLEST_SIDE:
         margins = (0, max(_SMALLEST_SIDE - height, 0)), (0, max(_SMALLEST_SIDE - width, 0))
         current, other = np.pad(current, margins, "edge"), np.pad(other, margins, "edge")
-    search = _search(threading.get_ident(), current.shape, fine, patch, stride, iterations)
-    return search.calc(current, other, None)[:height, :width]  # type: ignore[call-overload]
+    solver = _solver(threading.get_ident(), current.shape, search)
+    return solver.calc(current, other, None)[:height, :width]  # type: ignore[call-overload]
 
 
 @lru_cache(maxsize=32)
-def _search(thread: int, shape: Size, fine: bool, patch: int, stride: int, iterations: int) -> cv2.DISOpticalFlow:
+def _solver(thread: int, shape: Size, search: Search) -> cv2.DISOpticalFlow:
     """Reused for its buffers, which is why each thread and shape has its own."""
-    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    search.setFinestScale(0 if fine else 1)
-    search.setPatchSize(patch)
-    search.setPatchStride(min(stride, patch - 1))
-    search.setGradientDescentIterations(iterations)
-    return search
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    solver.setFinestScale(0 if search.fine else 1)
+    solver.setPatchSize(search.patch)
+    solver.setPatchStride(min(search.stride, search.patch - 1))
+    solver.setGradientDescentIterations(search.iterations)
+    solver.setUseMeanNormalization(search.local_light)
+    return solver
 
 
 def scale_flow(flow: Array, like: Array) -> Array:
@@ -54,6 +70,13 @@ def warp(other: Array, flow: Array) -> Array:
 def length(flow: Array) -> Array:
     """The length of each vector."""
     return np.abs(np.ascontiguousarray(flow).view(np.complex64)[..., 0])
+
+
+def reach(flow: Array) -> float:
+    """How far the fastest hundredth of the picture moves, in long sides."""
+    lengths = length(flow[::2, ::2]).ravel()
+    rank = int(0.99 * len(lengths))
+    return float(np.partition(lengths, rank)[rank]) / max(size_of(flow))
 
 
 def invert(flow: Array) -> Array:
