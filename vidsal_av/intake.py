@@ -8,6 +8,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from .frame import Frame
+from .media.clock import Clock
 from .media.colour import matrix_of, to_srgb
 from .media.planes import blank_like, depth, has_alpha, planes
 from .media.upright import Upright, shown_size
@@ -16,6 +17,7 @@ from .vision.bars import bars_hold, picture_area
 from .vision.box import WHOLE, Box
 
 SIDE = 320
+_TICKS = 705_600_000  # To a second. Every usual frame rate and time base divides it.
 _BLANK, _CLEAR = 8, 24  # The range of levels in a frame with nothing to see, and in one past a fade.
 
 
@@ -27,7 +29,7 @@ class Intake:
 
     def __init__(self, pixel_aspect: Fraction, rate: float) -> None:
         self._upright, self._scaler = Upright(pixel_aspect), VideoReformatter()
-        self._area, self._number, self._time, self._step = WHOLE, 0, 0.0, 1 / rate
+        self._area, self._number, self._clock = WHOLE, 0, Clock(_TICKS, round(_TICKS / rate))
 
     def push(self, decoded: av.VideoFrame) -> list[Frame]:
         return [self._record(source) for source in self._upright.push(decoded)]
@@ -44,17 +46,13 @@ class Intake:
         half = cv2.resize(image, None, fx=0.5, fy=0.5)
         thumbnail = cv2.resize(half, None, fx=0.5, fy=0.5)
         contrast = max(high - low for low, high, *_ in map(cv2.minMaxLoc, cv2.split(thumbnail)))
-        given = source.time if source.time_base else None
-        if self._number:
-            self._time = given if given is not None and given > self._time else self._time + self._step
-        else:
-            self._time = given or 0.0
+        timed = source.time_base and source.pts is not None
         self._number += 1
         return Frame(
             source=source,
             pixel_aspect=self._upright.pixel_aspect,
             number=self._number - 1,
-            time=self._time,
+            time=self._clock.repair(round(source.time * _TICKS) if timed else None) / _TICKS,
             area=self._area,
             image=image,
             gray=cv2.cvtColor(half, cv2.COLOR_RGB2GRAY),

@@ -47,7 +47,8 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
 
 def _exposure(frame: Frame) -> float:
     """Low for dark, washed-out and flat frames, which is what the middle of a fade is."""
-    dark, bright = np.quantile(frame.gray[::2, ::2], (0.02, 0.99)) / 255
+    levels = np.sort(frame.gray[::2, ::2], axis=None) / 255
+    dark, bright = levels[int(0.02 * len(levels))], levels[int(0.99 * len(levels))]
     level = frame.gray.mean() / 255
     return float((min((bright - dark) / 0.7, 1) ** 2 + 1e-6) * min(0.2 + level / 0.3, 1, 0.3 + (1 - level) / 0.3))
 

@@ -40,7 +40,7 @@ class AnalyzeJob(Job[Result]):
         writer = run.scratch_writer(maps, "matroska", settings, threads=1)
         run.render(run.analysed(), [(recorder, writer)], square=True)
         with writing(name):
-            tag_maps(maps, Facts(VERSION, run.reader.fingerprint, run.shots, recorder.text), target)
+            tag_maps(maps, Facts(VERSION, run.input.fingerprint, run.shots, recorder.text), target)
         return run.result()
 
 

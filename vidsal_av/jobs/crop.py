@@ -61,7 +61,7 @@ class CropJob(Encoding, Job[Result], Crop):
 
     def work(self, run: Run) -> Result:
         chain = run.chain(chain_share(self.lookahead)) if self.strength or not self.path else Chain([Blank()])
-        chain.pixel_aspect = run.reader.pixel_aspect
+        chain.pixel_aspect = run.input.pixel_aspect
         lookahead = self.lookahead and max(self.lookahead - chain.lookahead_seconds, 0)
         plans = {aspect: self._plan_for(aspect, run, lookahead) for aspect in self.aspect or [""]}
         path_alone = kind_of(self.output, self.format) == "json"
@@ -76,7 +76,7 @@ class CropJob(Encoding, Job[Result], Crop):
             run.render(run.analysed(chain), outputs, square=not self.preview)
         for aspect, plan in plans.items():
             path = plan.path
-            path.fingerprint, path.end = run.reader.fingerprint, None if self.end is None else self.span.end
+            path.fingerprint, path.end = run.input.fingerprint, None if self.end is None else self.span.end
             for place in filter(None, (self.save_path, self.output if path_alone else None)):
                 run.staging.write(self._for(place, aspect), path.to_json().encode())
             if self.save_filter:
@@ -94,9 +94,9 @@ class CropJob(Encoding, Job[Result], Crop):
 
     def _saved_path(self, run: Run) -> CropPath:
         path = CropPath.load(self.path or "")
-        if path.fingerprint and not same_video(path.fingerprint, run.reader.fingerprint):
+        if path.fingerprint and not same_video(path.fingerprint, run.input.fingerprint):
             raise OptionError(
-                f"{self.path} was planned for another video; to use it on {run.reader.name}, delete its fingerprint"
+                f"{self.path} was planned for another video; to use it on {run.input.name}, delete its fingerprint"
             )
         return path
 

@@ -47,13 +47,13 @@ class InspectJob(Job[Result]):
         times = sorted(parse_time("time", time) for time in self.time)
         watch = _Watch(times or [start + length * index / self.count for index in range(self.count)])
         tapped = (tap for step in run.chain().filters for tap in watch.after(step))
-        for frame in run.analysed(Chain(tapped, pixel_aspect=run.reader.pixel_aspect)):
+        for frame in run.analysed(Chain(tapped, pixel_aspect=run.input.pixel_aspect)):
             if frame.number in watch.rows:
                 watch.rows[frame.number].append(("map", _heat(frame.area.of(frame.map))))
                 if not watch.times and frame.number == max(watch.rows):
                     break
         if not watch.rows:
-            raise OptionError(f"{run.reader.name} has no frame from {watch.times[0]:g} s on")
+            raise OptionError(f"{run.input.name} has no frame from {watch.times[0]:g} s on")
         rows = list(watch.rows.values())
         sheet = contact_sheet([tile for row in rows for tile in row], len(rows[0]), 240)
         run.staging.write(self.output, encode_image(sheet, kind))

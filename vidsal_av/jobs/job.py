@@ -89,14 +89,14 @@ class Job(Analysing, Generic[Report]):
                 staging.check(path)
             with closing(Run(self, staging)) as run:
                 result = self.work(run)
-                reader = run.reader
-                truncated = reader.truncated
+                truncated = run.input.truncated
         for warning in result.warnings:
             log.warning(warning)
         if truncated:
-            stated = f" of {reader.duration:.1f} s" if reader.duration and reader.duration > reader.seconds_read else ""
+            read, duration = run.reader.seconds_read, run.input.timeline.duration
+            stated = f" of {duration:.1f} s" if duration and duration > read else ""
             raise TruncatedError(
-                f"{reader.name} is cut short: {reader.seconds_read:.1f} s{stated} ({result.frames} frames) "
+                f"{run.input.name} is cut short: {read:.1f} s{stated} ({result.frames} frames) "
                 f"could be read, and were written to {name_of(self.output)}"
             )
         return result

@@ -35,7 +35,7 @@ def write_preview(run: Run, place: FileName, moments: Sequence[tuple[float, Crop
     size = fit_long_side(*output, min(_SIDE, max(output)), 2)
     for time, path in sorted(moments, key=lambda moment: moment[0]):
         # A moment near the end starts early, but does not show again what the one before it showed.
-        start = min(max((run.reader.duration or math.inf) - _SECONDS, reached), time)
+        start = min(max((run.input.timeline.duration or math.inf) - _SECONDS, reached), time)
         span = Span(start, min(time + _SECONDS, run.job.span.end))
         for frame in _at_our_rate(run, span, time):
             picture = cut(frame.source, path.source.size, path.window(time), size, scaler)
@@ -48,7 +48,7 @@ def write_preview(run: Run, place: FileName, moments: Sequence[tuple[float, Crop
 def _at_our_rate(run: Run, span: Span, moment: float) -> Iterator[Frame]:
     """Up to the first cut after the moment."""
     due = span.start
-    for frame in Chain([Shots(), Blank()], pixel_aspect=run.reader.pixel_aspect).run(run.reader.frames(span)):
+    for frame in Chain([Shots(), Blank()], pixel_aspect=run.input.pixel_aspect).run(run.reader.frames(span)):
         run.stages.check()
         if frame.starts_shot and frame.number and frame.time > moment:
             return

@@ -30,7 +30,7 @@ def extend_shots(shots: list[Shot], frame: Frame) -> None:
         shots.append(Shot(frame.number, 0, frame.time, frame.time, 0, frame.area))
     shot = shots[-1]
     shot.frames += 1
-    shot.end = frame.time + float(frame.source.duration * (frame.source.time_base or 0))
+    shot.end = frame.time + frame.source.duration * float(frame.source.time_base or 0)
     shot.confidence += (frame.confidence - shot.confidence) / shot.frames
 
 

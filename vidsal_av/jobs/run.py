@@ -12,6 +12,7 @@ from ..chain import Chain
 from ..frame import Frame
 from ..media.encoding import Encoding
 from ..media.images import IMAGE_KINDS, ImageWriter, is_series
+from ..media.input import Input
 from ..media.opening import Place, kind_of, name_of, path_of
 from ..media.reader import Reader
 from ..media.staging import Staging
@@ -34,12 +35,13 @@ class Run:
     def __init__(self, job: "Job[Any]", staging: Staging) -> None:
         self.job, self.staging, self.stages = job, staging, Stages(job.cancel)
         self._live = job.lookahead is not None and job.lookahead < 1
-        self.reader = Reader(job.input, job.stream, job.input_format, self._live, job.threads)
-        self.length = job.span.length(self.reader.duration)
+        self.input = Input(job.input, job.stream, job.input_format, self._live)
+        self.reader = Reader(self.input, self._live, job.threads)
+        self.length = job.span.length(self.input.timeline.duration)
         self.shots: list[Shot] = []
         self._writers: list[Writer] = []
         self._inputs = ExitStack()
-        self._inputs.callback(self.reader.close)
+        self._inputs.callback(self.input.close)
 
     def close(self) -> None:
         self.stages.stop(then=self._inputs.close)
@@ -48,15 +50,15 @@ class Run:
 
     def chain(self, lookahead: float | None = None) -> Chain:
         if self.job.analysis:
-            chain = Chain([self._inputs.enter_context(closing(Replay(self.job.analysis, self.reader)))])
+            chain = Chain([self._inputs.enter_context(closing(Replay(self.job.analysis, self.input)))])
         else:
             chain = self.job.new_chain(self.job.lookahead if lookahead is None else lookahead)
-        chain.pixel_aspect = self.reader.pixel_aspect
+        chain.pixel_aspect = self.input.pixel_aspect
         return chain
 
     def analysed(self, chain: Chain | None = None) -> Iterator[Frame]:
         """Make every writer before taking the first frame: packets that none has asked for are dropped."""
-        picture = self.reader.video.codec_context
+        picture = self.input.video.codec_context
         depth = min(max(_QUEUED_PIXELS // max(picture.width * picture.height, 1), 2), 12)
         on_own_thread = partial(self.stages.ahead, depth=depth)
         decoded = self.stages.ahead(self.reader.frames(self.job.span), 2 * depth)  # It runs while the chain loads.
@@ -74,26 +76,25 @@ class Run:
     ) -> Writer:
         """Of images or of video, as the output's name says. WebP is video unless it is numbered."""
         path, kind = path_of(place), kind_of(place, encoding.format)
+        writer: Writer
         if path and kind in IMAGE_KINDS and (kind != "webp" or is_series(path)):
-            self._writers.append(ImageWriter(path, kind, self.staging, self.reader))
+            writer = ImageWriter(path, kind, self.staging, self.reader)
         else:
-            container, target = encoding.container_for(place), self.staging.place(place)
-            self._writers.append(
-                VideoWriter(
-                    target,
-                    name_of(place),
-                    container,
-                    encoding,
-                    self.reader,
-                    carrying,
-                    self.job.span,
-                    self._live,
-                    self.job.threads,
-                    adjust,
-                )
+            writer = VideoWriter(
+                container=encoding.container_for(place),
+                target=self.staging.place(place),
+                name=name_of(place),
+                encoding=encoding,
+                reader=self.reader,
+                carrying=carrying,
+                span=self.job.span,
+                live=self._live,
+                threads=self.job.threads,
+                adjust=adjust,
             )
-        self.reader.carried |= self._writers[-1].wanted_streams
-        return self._writers[-1]
+        self._writers.append(writer)
+        self.reader.carried |= writer.wanted_streams
+        return writer
 
     def scratch_writer(self, path: Path, container: str, encoding: Encoding, threads: int = 0) -> VideoWriter:
         """For video that is not itself an output. It keeps the frames' own times, and carries nothing."""
@@ -123,7 +124,7 @@ class Run:
             warnings.append(f"left out of {name_of(self.job.output)}: {', '.join(lost)}")
         if reader.damaged:
             warnings.append(
-                f"{reader.name} is damaged in {reader.damaged} place{'s' * (reader.damaged > 1)}, "
+                f"{self.input.name} is damaged in {reader.damaged} place{'s' * (reader.damaged > 1)}, "
                 f"skipped as a player would; {reader.seconds_read:.1f} s were read"
             )
         return Result(

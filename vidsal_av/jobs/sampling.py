@@ -10,7 +10,7 @@ from .run import Run
 
 _LOOKS = 32
 _ENOUGH_KEYFRAMES = 5
-_POOR_SCORE = 0.05
+_POOR_SCORE, _GOOD_SCORE = 0.05, 0.5  # Good takes a sharp, well-lit frame with a clear subject.
 _LONGEST_FULL_READ = 600  # Seconds of video worth reading through in the hope of a better frame.
 
 
@@ -27,15 +27,22 @@ class Sampler:
         """Keyframes are quickest to reach. Where they are too few or too poor, the frames between are read."""
         reader, span, length = self._run.reader, self._run.job.span, self._run.length
         looks = max(_LOOKS, 3 * self._wanted)
-        if length and reader.indexed:
+        if length and self._run.input.indexed:
             keyframes = reader.keyframes([span.start + length * (index + 0.5) / looks for index in range(looks)])
             self._consider(frame for frame in keyframes if span.start <= frame.time < span.end)
-        too_few = len(self.times) < max(_ENOUGH_KEYFRAMES, 2 * self._wanted)
-        if too_few or (self._kept[self._wanted - 1].score < _POOR_SCORE and (length or 0) < _LONGEST_FULL_READ):
-            reader.skip_unreferenced((length or 0) * reader.rate > 2 * looks)
-            self._consider(_spaced(reader.frames(span), length and length / looks))
-            reader.skip_unreferenced(False)
+        if not self._is_content():
+            short = (length or 0) * self._run.input.timeline.rate <= 2 * looks
+            self._consider(_spaced(reader.frames(span, every_frame=short), length and length / looks))
         return self._kept[: self._wanted]
+
+    def _is_content(self) -> bool:
+        """The fewer frames there were to choose from, the better the chosen must be."""
+        if len(self.times) < 2 * self._wanted:
+            return False
+        worst = self._kept[self._wanted - 1].score
+        if len(self.times) < _ENOUGH_KEYFRAMES:
+            return worst >= _GOOD_SCORE
+        return worst >= _POOR_SCORE or (self._run.length or 0) >= _LONGEST_FULL_READ
 
     def _consider(self, frames: Iterable[av.VideoFrame]) -> None:
         run, chain = self._run, self._run.chain()

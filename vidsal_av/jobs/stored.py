@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
 
 import av
 import msgspec
@@ -14,8 +13,9 @@ from ..errors import InputError, OptionError
 from ..filters import Step
 from ..frame import Frame
 from ..media.fingerprint import same_video
+from ..media.input import Input
+from ..media.output import Target, open_output
 from ..media.reader import Reader
-from ..media.writer import output_file
 from ..options import FileName
 from ..vision.box import Box
 from .result import Shot
@@ -36,9 +36,9 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
-def tag_maps(maps: Path, facts: Facts, target: Path | IO[bytes]) -> None:
+def tag_maps(maps: Path, facts: Facts, target: Target) -> None:
     """Copy the maps under a header with the facts, which are known only once the maps are written."""
-    with av.open(f"file:{maps}") as source, av.open(output_file(target), "w", "matroska") as output:
+    with av.open(f"file:{maps}") as source, open_output(target, "matroska") as output:
         output.metadata[TAG] = msgspec.json.encode(facts).decode()
         stream = output.add_stream_from_template(source.streams.video[0], opaque=True)
         for packet in source.demux():
@@ -52,12 +52,12 @@ class Replay(Step):
     """Stands in for a whole chain, giving each frame what was stored for its time."""
 
     name: FileName
-    video: Reader
+    video: Input
     adds = ("saliency",)
 
     def __post_init__(self) -> None:
         try:
-            self._reader = Reader(self.name, threads=1)
+            self._input = Input(self.name)
         except InputError as error:
             raise OptionError(str(error)) from None
         try:
@@ -70,7 +70,7 @@ class Replay(Step):
         self._next, self._number = next(self._maps), -1
 
     def close(self) -> None:
-        self._reader.close()
+        self._input.close()
 
     def apply(self, frame: Frame) -> Frame:
         start, end = self._facts.shots[0].start, self._facts.shots[-1].end
@@ -84,12 +84,13 @@ class Replay(Step):
         return replace(frame, map=self._levels.to_ndarray() / np.float32(255), text=text, starts_shot=starts)
 
     def _read(self) -> Iterator[tuple[float, av.VideoFrame]]:
-        yield from ((float(self._reader.origin) + frame.time, frame) for frame in self._reader.frames())
-        if self._reader.truncated or self._reader.damaged:
+        reader, origin = Reader(self._input, threads=1), float(self._input.timeline.origin)
+        yield from ((origin + frame.time, frame) for frame in reader.frames())
+        if self._input.truncated or reader.damaged:
             raise OptionError(f"{self.name} is damaged or cut short: analyse the video again")
 
     def _checked_facts(self) -> Facts:
-        text = self._reader.container.metadata.get(TAG, "")
+        text = self._input.container.metadata.get(TAG, "")
         try:
             version = msgspec.json.decode(text, type=_Versioned).version
             if version != VERSION:

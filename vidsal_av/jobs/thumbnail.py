@@ -82,7 +82,7 @@ class ThumbnailJob(Job[ThumbnailResult]):
         return [*(numbered(path, n) if is_series(path) else path.with_stem(f"{path.stem}-{n}") for n in names), *extras]
 
     def work(self, run: Run) -> ThumbnailResult:
-        if self.preview and not run.reader.seekable:
+        if self.preview and not run.input.seekable:
             raise OptionError("a preview reads the input again, so it must be a file")
         if (path := path_of(self.output)) and is_series(path):
             run.staging.make_folder(path.parent)
@@ -105,7 +105,7 @@ class ThumbnailJob(Job[ThumbnailResult]):
             write_preview(run, self.preview, [(candidate.frame.time, plan) for candidate, plan in chosen[:MOMENTS]])
         result = replace(run.result(), frames=len(sampler.times))
         if len(stills) < self.count:
-            result.warnings.append(f"{run.reader.name} gave only {len(stills)} of {self.count} stills")
+            result.warnings.append(f"{run.input.name} gave only {len(stills)} of {self.count} stills")
         return ThumbnailResult(**vars(result), stills=stills)
 
     def _framed(self, frame: Frame) -> CropPath:

@@ -11,6 +11,7 @@ import numpy as np
 from ..chain import Chain
 from ..errors import InputError, reason
 from ..frame import Frame
+from ..media.input import Input
 from ..media.reader import Reader
 from ..options import FileName
 from ..vision.arrays import Array
@@ -40,9 +41,9 @@ class Clip:
             chain.rate, chain.array_format, chain.pixel_aspect = _DAVIS_RATE, "bgr24", None
             yield from zip(images, chain.run(map(_read_image, images.values())), strict=True)
         else:
-            with closing(Reader(self.pictures)) as reader:
-                chain.pixel_aspect = reader.pixel_aspect
-                yield from enumerate(chain.run(reader.frames()))
+            with closing(Input(self.pictures)) as video:
+                chain.pixel_aspect = video.pixel_aspect
+                yield from enumerate(chain.run(Reader(video).frames()))
 
 
 def find_clips(data: FileName) -> list[Clip]:

@@ -8,7 +8,7 @@ import av
 from av.container import OutputContainer
 from av.stream import Disposition, Stream
 
-from .reader import Reader, is_cover
+from .input import Input, is_cover
 from .span import Span
 from .tracks import Copy, way_to_carry
 
@@ -36,24 +36,24 @@ class Extras:
     """Adds them to an output whose header is not yet written. `lost` names what it cannot hold."""
 
     def __init__(
-        self, reader: Reader, output: OutputContainer, span: Span, keep_location: bool, streams: set[int]
+        self, input: Input, output: OutputContainer, span: Span, keep_location: bool, streams: set[int]
     ) -> None:
         """`streams` are those whose packets will come."""
-        self._reader, self._output, self._keep_location = reader, output, keep_location
+        self._input, self._output, self._keep_location = input, output, keep_location
         self._start, self._end = span.start, span.end
         self.tracks: dict[int, Copy] = {}
         self.lost: list[str] = []
         self._covers: list[Any] = []
-        output.metadata.update(carried_tags(reader.container.metadata, keep_location))
-        if any(stream.index in streams for stream in reader.container.streams.video):
+        output.metadata.update(carried_tags(input.container.metadata, keep_location))
+        if any(stream.index in streams for stream in input.container.streams.video):
             output.metadata.pop("timecode", None)
         self._add_chapters()
         for stream in sorted(
-            reader.container.streams, key=lambda stream: is_cover(stream) or stream.type == "attachment"
+            input.container.streams, key=lambda stream: is_cover(stream) or stream.type == "attachment"
         ):
             if stream.type == "attachment" or is_cover(stream):
                 self._attach(stream)
-            elif stream.index in streams or stream is not reader.video:
+            elif stream.index in streams or stream is not input.video:
                 self._add_track(stream, wanted=stream.index in streams)
 
     def begin(self) -> None:
@@ -76,12 +76,12 @@ class Extras:
     def _add_track(self, stream: Stream, wanted: bool) -> None:
         way = way_to_carry(stream, self._output.format.name) if wanted else None
         if way is None:
-            holds_chapters = stream.type == "data" and stream.name == "bin_data" and self._reader.container.chapters()
+            holds_chapters = stream.type == "data" and stream.name == "bin_data" and self._input.container.chapters()
             if not holds_chapters:
                 self.lost.append(f"{stream.type} track {stream.index}")
             return
-        shift = self._reader.origin + Fraction(self._start)
-        self.tracks[stream.index] = track = way(stream, self._output, shift, self._reader.restarts)
+        shift = self._input.timeline.origin + Fraction(self._start)
+        self.tracks[stream.index] = track = way(stream, self._output, shift, self._input.timeline.restarts)
         tags = carried_tags(stream.metadata, self._keep_location)
         tags.pop("timecode", None)  # The muxer would need a frame rate, which a copied track does not bring.
         if self._output.format.name == "mov" and tags.get("language") in _QUICKTIME_LANGUAGES:
@@ -89,11 +89,11 @@ class Extras:
         track.stream.metadata.update(tags)
         track.stream.disposition = stream.disposition
         if stream.type == "video":  # Players must still choose the track that was worked on.
-            main = stream is self._reader.video
+            main = stream is self._input.video
             track.stream.disposition = stream.disposition & ~Disposition.default | Disposition.default * main
 
     def _attach(self, stream: Any) -> None:
-        container, cover = self._output.format.name, self._reader.covers.get(stream.index)
+        container, cover = self._output.format.name, self._input.covers.get(stream.index)
         if container == "matroska" and cover:
             kind = "png" if stream.codec_context.name == "png" else "jpeg"
             name = stream.metadata.get("filename", f"cover.{kind.replace('jpeg', 'jpg')}")
@@ -113,9 +113,11 @@ class Extras:
 
     def _add_chapters(self) -> None:
         kept: list[Any] = []
-        for chapter in self._reader.container.chapters():
+        for chapter in self._input.container.chapters():
             ticks = chapter["time_base"] or Fraction(1, 1000)
-            start, end = (float(time * ticks - self._reader.origin) for time in (chapter["start"], chapter["end"]))
+            start, end = (
+                float(time * ticks - self._input.timeline.origin) for time in (chapter["start"], chapter["end"])
+            )
             if start < self._end and (end > self._start or start >= self._start):
                 start, end = (
                     round(1000 * (min(max(time, self._start), self._end) - self._start)) for time in (start, end)

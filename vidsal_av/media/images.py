@@ -93,7 +93,7 @@ class ImageWriter:
             )
         if frame.format.name != "gray":
             has = {"HDR": is_hdr(frame), "transparency": not self.holds_alpha and is_see_through(frame)}
-            has["sound"] = bool(self._reader.container.streams.audio)
+            has["sound"] = bool(self._reader.input.container.streams.audio)
             self._lost.update(name for name, lost in has.items() if lost)
         data = encode_image(to_image(frame, pixel_aspect, self._kind, self._scaler), self._kind, self._reader.first)
         self._staging.write(numbered(self._path, self._count), data)

@@ -1,11 +1,15 @@
 """Planar frames as NumPy views."""
 
+from typing import TypeAlias
+
 import av
 import numpy as np
 from av.codec import find_best_pix_fmt_of_list
 from av.sidedata.sidedata import SideDataContainer
 
 from ..vision.arrays import Array
+
+Tagged: TypeAlias = av.VideoFrame | av.VideoCodecContext
 
 
 def depth(frame: av.VideoFrame) -> int:
@@ -42,11 +46,20 @@ def timed_like(frame: av.VideoFrame, model: av.VideoFrame) -> av.VideoFrame:
     return frame
 
 
+def end_of(frame: av.VideoFrame) -> float:
+    """When a frame that has a time stops being shown, in seconds."""
+    return frame.time + frame.duration * float(frame.time_base or 0)
+
+
+def copy_colour_tags(model: Tagged, target: Tagged) -> None:
+    target.colorspace, target.color_range = model.colorspace, model.color_range
+    target.color_primaries, target.color_trc = model.color_primaries, model.color_trc
+
+
 def blank_like(model: av.VideoFrame, size: tuple[int, int] | None = None, format: str | None = None) -> av.VideoFrame:
     """A frame with the model's timing and colour tags, and pixels that are yet to be written."""
     frame = av.VideoFrame(*(size or (model.width, model.height)), format or model.format.name)
-    frame.colorspace, frame.color_range = model.colorspace, model.color_range
-    frame.color_primaries, frame.color_trc = model.color_primaries, model.color_trc
+    copy_colour_tags(model, frame)
     return timed_like(frame, model)
 
 

@@ -13,6 +13,7 @@ import av
 
 from ..errors import OutputError, reason
 from .opening import Place, is_url, name_of, path_of
+from .output import Target
 
 _UNFINISHED: set[Path] = set()
 
@@ -108,7 +109,7 @@ class Staging:
         self.written.append(name)
         return self._files[target]
 
-    def place(self, place: Place) -> Path | IO[bytes]:
+    def place(self, place: Place) -> Target:
         """Like `file`, but pipes, devices and file objects are written as they are."""
         if not isinstance(place, str | os.PathLike):
             return place

@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import CancelledError, OptionError, VidsalError
-from ..media.cores import cores
-from ..media.opening import name_of
-from .job import Job, as_function
+from ...errors import CancelledError, OptionError, VidsalError
+from ...media.cores import cores
+from ...media.opening import name_of
+from ..job import Job, as_function
 
 _POLL_SECONDS = 0.1
 

@@ -1,0 +1,99 @@
+"""From files and folders to one job for each video."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ...chain_file import built_in_chains
+from ...errors import OptionError, suggestion
+from ...media.images import IMAGE_KINDS
+from ...media.opening import name_of
+from ...options import FileName
+from ..catalogue import VIDEO_JOBS, job_class
+from ..job import Job
+
+log = logging.getLogger(__name__)
+_KEPT = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".gif"}
+_VIDEOS = _KEPT | {".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".h264", ".h265", ".hevc", ".ivf"}
+_VIDEOS |= {".m2t", ".m2ts", ".m2v", ".mod", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogm", ".ogv", ".qt", ".rm"}
+_VIDEOS |= {".rmvb", ".tod", ".ts", ".vob", ".wmv", ".y4m"}
+_SIDE_OUTPUTS = ("save_path", "save_filter", "sheet", "preview")
+
+
+def plan_jobs(
+    command: str, inputs: Sequence[FileName], folder: Path, options: Mapping[str, Any], extension: str | None
+) -> list[Job[Any]]:
+    """Their paths are absolute, and so mean the same to every worker."""
+    if command not in VIDEO_JOBS:
+        raise OptionError(f"there is no command '{command}' to batch: {suggestion(command, VIDEO_JOBS)}")
+    kind, names = job_class(command), [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    known = {each.name: each.metadata for each in fields(kind) if each.metadata}
+    if name := next((name for name in options if name not in known), None):
+        raise OptionError(f"{command} has no option '{name}': {suggestion(name, known)}")
+    files = {name: value for name, value in options.items() if value and known[name]["file"]}
+    jobs = []
+    for source, relative in _sources(names, folder):
+        target = (folder / relative).with_suffix(f".{extension.lstrip('.')}" if extension else _suffix(command, source))
+        own_files = {name: _file_for(name, value, target) for name, value in files.items()}
+        jobs.append(kind(source, target, **{**options, **own_files}))
+    if not jobs:
+        raise OptionError(f"there are no videos in {', '.join(map(str, names))}")
+    jobs[0].new_chain()  # A wrong chain should fail once, not for each file.
+    _refuse_collisions(jobs)
+    return jobs
+
+
+def _file_for(option: str, value: FileName, target: Path) -> FileName:
+    if option in _SIDE_OUTPUTS:  # Each input needs its own: clip.plan.json beside clip.mp4.
+        return target.with_suffix(f".{Path(value).name}")
+    return value if option == "chain" and str(value).lower() in built_in_chains() else Path(value).resolve()
+
+
+def _suffix(command: str, source: Path) -> str:
+    usual, own = job_class(command).suffix, source.suffix.lower()
+    if own[1:] in IMAGE_KINDS and command not in ("analyze", "thumbnail"):
+        return ".png" if usual else source.suffix
+    return usual or (source.suffix if own in _KEPT else ".mp4")
+
+
+def _sources(names: Sequence[FileName], folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Each input, and its place under the output folder."""
+    others = set()
+    for given in dict.fromkeys(Path(os.path.abspath(name)) for name in names):  # noqa: PTH100 - links keep their names.
+        if not given.is_dir():
+            yield given, Path(given.name)
+            continue
+        if given.resolve() == folder:
+            raise OptionError(f"{given} is both input and output: give another folder for the outputs")
+        for path in _files_under(given, folder):
+            if path.suffix.lower() in _VIDEOS:
+                yield path, path.relative_to(given)
+            else:
+                others.add(path.suffix.lower() or path.name)
+    if others:
+        log.info("passed over files that are not named as videos: %s", ", ".join(sorted(others)))
+
+
+def _files_under(root: Path, outputs: Path) -> Iterator[Path]:
+    """All but hidden files and our own outputs."""
+    holds_outputs = outputs.is_relative_to(root.resolve())
+    for path in sorted(root.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
+        if path.is_file() and not hidden and not (holds_outputs and path.resolve().is_relative_to(outputs)):
+            yield path
+
+
+def _refuse_collisions(jobs: list[Job[Any]]) -> None:
+    """Letter case is ignored, as some file systems ignore it."""
+    owners = {str(Path(name_of(job.input)).resolve()).casefold() for job in jobs}
+    taken: dict[str, str] = {}
+    for job in jobs:
+        for target in map(name_of, job.targets()):
+            if target.casefold() in owners:
+                raise OptionError(f"the output {target} would replace an input")
+            if target.casefold() in taken:
+                raise OptionError(f"{taken[target.casefold()]} and {job.input} would both be written to {target}")
+            taken[target.casefold()] = name_of(job.input)
