@@ -17,8 +17,7 @@ def contact_sheet(tiles: Sequence[tuple[str, Array]], columns: int, side: int = 
     sheet = np.full((rows * (height + _LABEL) + _GAP, columns * (width + _GAP) + _GAP, 3), 24, np.uint8)
     for index, (label, image) in enumerate(tiles):
         x, y = index % columns * (width + _GAP) + _GAP, index // columns * (height + _LABEL) + _LABEL
-        sheet[y : y + height, x : x + width] = np.atleast_3d(cv2.resize(image, size, interpolation=cv2.INTER_AREA))[
-            ..., :3
-        ]
+        tile = np.atleast_3d(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+        sheet[y : y + height, x : x + width] = tile[..., :3]
         cv2.putText(sheet, label, (x, y - 6), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (235, 235, 235), 1, cv2.LINE_AA)
     return sheet

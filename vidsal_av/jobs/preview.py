@@ -26,11 +26,8 @@ _SECONDS, _SIDE, _RATE = 1.2, 480, 15
 
 def write_preview(run: Run, place: FileName, moments: Sequence[tuple[float, CropPath]]) -> None:
     """Each moment is a time, and a path that frames it."""
-    writer, scaler, numbers = (
-        run.writer(place, Encoding(), Carrying.NOTHING),
-        VideoReformatter(),
-        itertools.count(round(run.job.span.start * _RATE)),
-    )
+    writer, scaler = run.writer(place, Encoding(), Carrying.NOTHING), VideoReformatter()
+    numbers = itertools.count(round(run.job.span.start * _RATE))
     output, reached = moments[0][1].output.size, run.job.span.start
     size = fit_long_side(*output, min(_SIDE, max(output)), 2)
     for time, path in sorted(moments, key=lambda moment: moment[0]):

@@ -13,7 +13,7 @@ from msgspec import Meta
 from ..errors import OptionError
 from ..media.encoders import Settings
 from ..media.encoding import merged
-from ..media.lavfi import Lavfi
+from ..media.lavfi import Lavfi, Step
 from ..media.planes import depth, planes, timed_like
 from ..options import Options, option
 from ..vision.arrays import Array, resize, size_of
@@ -27,6 +27,7 @@ _QP_SPAN = 7.5  # Between subject and background, at strength 1.
 _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
+_STALE_SHARE = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,8 @@ class Emphasiser:
     def __init__(self, strength: float) -> None:
         self._span = strength * _QP_SPAN
         self._time, self._importance, self._sureness = 0.0, np.empty(0), 0.0
+        self._tagger: Lavfi | None = None
+        self._tagged_levels, self._tagged_time = np.empty(0, int), 0.0
 
     def push(self, frame: Analysed) -> list[av.VideoFrame]:
         return [self.tag(frame.source, frame, frame.map)]
@@ -56,15 +59,26 @@ class Emphasiser:
         cells = -(-picture.width // cell), -(-picture.height // cell)
         self._follow(frame, saliency, cells)
         levels = np.round(self._importance * _LEVELS).astype(int)
-        step, steps = self._span * self._sureness / _LEVELS, []
-        if step > 0.05 and levels.min() < levels.max():
-            balance = _balance(-step * levels, _detail(picture, cells) * (1 + _SUBJECT_EXTRA * self._importance))
-            for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
-                offset = round(100 * (balance - step * level)), 100 * (51 + 6 * (depth(picture) - 8))
-                for x, y, width, height in _rectangles(levels >= level):
-                    where = f"x={x * cell}:y={y * cell}:w={width * cell}:h={height * cell}"
-                    steps.append(("addroi", f"{where}:qoffset={offset[0]}/{offset[1]}"))
-        return timed_like(Lavfi(picture, steps).push(picture)[0], picture)
+        if self._tagger is None or frame.starts_shot or self._is_stale(levels):
+            self._tagger = Lavfi(picture, self._regions(picture, levels, cell))
+            self._tagged_levels, self._tagged_time = levels, frame.time
+        return timed_like(self._tagger.push(picture)[0], picture)
+
+    def _is_stale(self, levels: Array) -> bool:
+        """Making regions costs as much as the analysis, so they serve until the subject has moved."""
+        if self._time - self._tagged_time > _SETTLE_SECONDS or levels.shape != self._tagged_levels.shape:
+            return True
+        return bool(np.abs(levels - self._tagged_levels).sum() > _STALE_SHARE * levels.sum())
+
+    def _regions(self, picture: av.VideoFrame, levels: Array, cell: int) -> Iterator[Step]:
+        step = self._span * self._sureness / _LEVELS
+        if step < 0.05 or levels.min() == levels.max():
+            return
+        balance = _balance(-step * levels, _detail(picture, size_of(levels)) * (1 + _SUBJECT_EXTRA * self._importance))
+        for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
+            offset = f"{round(100 * (balance - step * level))}/{100 * (51 + 6 * (depth(picture) - 8))}"
+            for x, y, width, height in _rectangles(levels >= level):
+                yield "addroi", f"x={x * cell}:y={y * cell}:w={width * cell}:h={height * cell}:qoffset={offset}"
 
     def _follow(self, frame: Analysed, saliency: Array, cells: tuple[int, int]) -> None:
         """Importance eases in space and time, since a hard or jumping edge in quality shows as a halo or pumping."""

@@ -48,7 +48,7 @@ def blurred(frame: av.VideoFrame, hidden: Array | None = None, side: int = 160) 
     """The frame far out of focus. What `hidden` marks is left out, so that a subject does not glow into it."""
     size = fit_long_side(frame.width, frame.height, side)
     seen = np.ones(size[::-1], np.float32) if hidden is None else 1.001 - resize(hidden, size)
-    small = (resize(resize(plane, (4 * size[0], 4 * size[1])), size) for plane in planes(frame)[:3])
+    small = (resize(resize(plane, (2 * size[0], 2 * size[1])), size) for plane in planes(frame)[:3])
     weight = cv2.GaussianBlur(seen, (0, 0), 2.5)
     return [cv2.GaussianBlur(plane * seen, (0, 0), 2.5) / weight for plane in small]
 
