@@ -1,11 +1,12 @@
 """Time each command and chain through each interface, beside the ffmpeg program doing the same job blind.
 
-Figures are wall time over ffmpeg's, with the command line's peak memory. Needs the ffmpeg program.
+Figures are medians of wall time over ffmpeg's, with the command line's peak memory. Needs the ffmpeg program.
 """
 
 import argparse
 import contextlib
 import itertools
+import statistics
 import sys
 import tempfile
 import time
@@ -14,10 +15,11 @@ from pathlib import Path
 
 from timing import DEMO, FFMPEG, VIDSAL, Case, timed
 
+REFERENCE = "1080p"
 CASES = {
     "1080p": Case(1080, 10),
     "3-seconds": Case(1080, 3),
-    "360p": Case(360, 20),
+    "360p": Case(360, 30),
     "10-minutes": Case(360, 600),
     "4k": Case(2160, 3),
     "hevc-10-bit": Case(1080, 5, deep=True),
@@ -36,6 +38,7 @@ JOBS = {  # The output's ending, our options, and ffmpeg's.
     "cutout": (".mkv", {"background": "blur", **X264}, BLIND_X264),
     "mask": (".mkv", {}, ["-pix_fmt", "gray", "-c:v", "ffv1", "-level", 3]),
 }
+MAIN_JOBS = ("analyze", "thumbnail", "crop", "overlay", "encode")
 OTHER_CHAINS = ("fast", "fused", "classic", "fu2014", "singh2015")
 
 
@@ -61,60 +64,71 @@ def push_and_pull(job, chain, video, out):
 
     import vidsal_av as vidsal
 
-    outputs = {
-        "crop": vidsal.Crop(aspect="1:1"),
-        "encode": vidsal.Emphasis(),
-        "cutout": vidsal.Cutout(background="blur"),
-    }
-    outputs |= {"overlay": vidsal.Overlay(), "heatmap": vidsal.Heatmap(), "mask": vidsal.Mask()}
+    looks = {"overlay": vidsal.Overlay(), "heatmap": vidsal.Heatmap(), "mask": vidsal.Mask()}
+    looks |= {"crop": vidsal.Crop(aspect="1:1"), "encode": vidsal.Emphasis()}
+    looks["cutout"] = vidsal.Cutout(background="blur")
+    codec, settings = ("ffv1", {"level": "3"}) if job == "mask" else ("libx264", {"crf": "20", "preset": "veryfast"})
     with av.open(video) as source, av.open(out, "w") as output:
-        source.streams.video[0].thread_type = "AUTO"
+        track = source.streams.video[0]
+        track.thread_type = "AUTO"
         if job == "analyze":
-            return sum(1 for _ in vidsal.saliency(source.decode(video=0), chain))
-        graph, stream = vidsal.Graph(outputs[job], chain), None
-        for decoded in itertools.chain(source.decode(video=0), [None]):
+            return sum(1 for _ in vidsal.saliency(source.decode(track), chain))
+        graph, stream = vidsal.Graph(looks[job], chain), None
+        for decoded in itertools.chain(source.decode(track), [None]):
             graph.push(decoded)
             with contextlib.suppress(av.BlockingIOError, av.EOFError):
                 while frame := graph.pull():
                     if stream is None:
-                        codec = (
-                            ("ffv1", 30, {"level": "3"})
-                            if job == "mask"
-                            else ("libx264", 30, {"crf": "20", "preset": "veryfast"})
-                        )
                         shape = {"width": frame.width, "height": frame.height, "pix_fmt": frame.format.name}
-                        stream = output.add_stream(*codec, time_base=frame.time_base, thread_type="AUTO", **shape)
+                        stream = output.add_stream(codec, track.average_rate, settings, thread_type="AUTO", **shape)
                     frame.pict_type = 0
                     output.mux(stream.encode(frame))
         return output.mux(stream.encode())
 
 
-def measure(video, folder, job, chain, every_interface):
+def measure(video, folder, job, chain, interfaces):
+    """One paired run: the ratio for the command line, its peak megabytes, and the ratio for each interface."""
     suffix, options, blind_options = JOBS[job]
     out = folder / f"out{suffix}"
     blind, _ = timed([*FFMPEG, "-i", video, *blind_options, folder / "blind.mkv"])
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
     seconds, megabytes = timed([*VIDSAL, job, video, "-o", out, "--overwrite", "--chain", chain, *flags])
-    cells = [f"{seconds / blind:.2f}", f"{megabytes:.0f} MB"]
-    for interface in ("function", "graph")[: 1 + (job != "thumbnail")] if every_interface else ():
+    figures = [seconds / blind, megabytes]
+    for interface in interfaces:
         # A process of its own, or its memory would be counted into every command started after it.
         with ProcessPoolExecutor(1) as pool:
-            cells.append(f"{pool.submit(in_process, interface, job, chain, video, out).result() / blind:.2f}")
-    return cells
+            figures.append(pool.submit(in_process, interface, job, chain, video, out).result() / blind)
+    return figures
 
 
-def start_up(video, folder):
+def rows(name, video, folder, options):
+    """The reference case gets every job, chain and interface, and the others the main jobs."""
+    full = name == REFERENCE
+    runs = [(job, "default") for job in options.job or (JOBS if full else MAIN_JOBS)]
+    for job, chain in runs + [("analyze", chain) for chain in OTHER_CHAINS if full and not options.job]:
+        interfaces = ["function"] + ["graph"] * (full and job != "thumbnail")
+        trials = [measure(video, folder, job, chain, interfaces) for _ in range(options.runs)]
+        command, megabytes, *others = map(statistics.median, zip(*trials, strict=True))
+        yield [name, f"{job}, {chain}", f"{command:.2f}", f"{megabytes:.0f} MB", *(f"{each:.2f}" for each in others)]
+
+
+def start_up(folder):
+    video = Case(1080, 1).make(DEMO, folder)
     line = [*VIDSAL, "analyze", video, "-o", folder / "out.mkv", "--overwrite", "--end", 0.01]
-    fresh = {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    rows = {
-        "importing av, cv2 and onnxruntime": timed([sys.executable, "-c", "import av, cv2, onnxruntime"]),
-        "`vidsal --help`": timed([*VIDSAL, "--help"]),
-        "one frame, `default`, first run or later": timed(line, **fresh),
-        "one frame, `classic`, first run": timed([*line, "--chain", "classic"], **fresh),
-        "one frame, `classic`, later": timed([*line, "--chain", "classic"], **fresh),
-    }
-    for name, (seconds, _) in rows.items():
-        print(f"| {name} | {seconds:.2f} s |")
+    classic = [*line, "--chain", "classic"]
+
+    def later(line):
+        return statistics.median(timed(line)[0] for _ in range(5))
+
+    def first(line):
+        return timed(line, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))[0]
+
+    yield "importing av, cv2 and onnxruntime", later([sys.executable, "-c", "import av, cv2, onnxruntime"])
+    yield "`vidsal --help`", later([*VIDSAL, "--help"])
+    yield "one frame, `default`, first run", first(line)
+    yield "one frame, `default`, later", later(line)
+    yield "one frame, `classic`, first run", first(classic)
+    yield "one frame, `classic`, later", later(classic)
 
 
 def main():
@@ -122,22 +136,16 @@ def main():
     parser.add_argument("--source", type=Path, default=DEMO, help="the footage to make the inputs from")
     parser.add_argument("--case", action="append", choices=CASES)
     parser.add_argument("--job", action="append", choices=JOBS)
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         print("| input | job | command line | peak memory | file function | push and pull |")
         for name in options.case or CASES:
-            video, full = CASES[name].make(options.source, folder), name == "1080p"
-            usual = JOBS if full else list(JOBS)[: 3 if name == "10-minutes" else 5]
-            runs = [(job, "default") for job in options.job or usual]
-            for job, chain in runs + [("analyze", chain) for chain in OTHER_CHAINS if full and not options.job]:
-                print(
-                    f"| {name} | {job}, {chain} |",
-                    " | ".join(measure(video, folder, job, chain, full)),
-                    "|",
-                    flush=True,
-                )
-        start_up(video, folder)
+            for row in rows(name, CASES[name].make(options.source, folder), folder, options):
+                print("|", " | ".join(row), "|", flush=True)
+        for name, seconds in start_up(folder):
+            print(f"| {name} | {seconds:.2f} s |")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from pathlib import Path
 DEMO = Path(__file__).parents[1] / "samples" / "demo.mp4"
 VIDSAL = [sys.executable, "-m", "vidsal_av"]
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
+_LONGEST_PIECE_SECONDS = 30  # Longer inputs repeat it.
 
 
 @dataclass(frozen=True)
@@ -27,25 +28,10 @@ class Case:
         codec = ["-c:v", "libx265", "-pix_fmt", "yuv420p10le", "-x265-params", "log-level=none"] if self.deep else []
         bits = round(10e6 * (self.height / 1080) ** 1.6 * (self.rate / 30) ** 0.6)
         quality = "-preset", "ultrafast" if self.deep else "veryfast", "-b:v", bits, "-g", 2 * self.rate
-        timed(
-            [
-                *FFMPEG,
-                "-stream_loop",
-                -1,
-                "-i",
-                source,
-                "-t",
-                min(self.seconds, 20),
-                "-an",
-                "-vf",
-                steps,
-                *codec,
-                *quality,
-                piece,
-            ]
-        )
+        looped, seconds = [*FFMPEG, "-stream_loop", -1, "-i"], min(self.seconds, _LONGEST_PIECE_SECONDS)
+        timed([*looped, source, "-t", seconds, "-an", "-vf", steps, *codec, *quality, piece])
         turn = ["-metadata:s:v", "rotate=90"] * self.rotated
-        timed([*FFMPEG, "-stream_loop", -1, "-i", piece, "-t", self.seconds, "-c", "copy", *turn, path])
+        timed([*looped, piece, "-t", self.seconds, "-c", "copy", *turn, path])
         return path
 
 

@@ -17,6 +17,7 @@ from vidsal_av.vision.flow import Search, dense_flow, length, warp
 SIZE = WIDTH, HEIGHT = 256, 192
 HALF = WIDTH // 2, HEIGHT // 2
 BYSTANDER = 0.1  # The label of an object that stands still beside one that moves briskly.
+_SEARCHES = Search(False, 4, 2, 4, False), Search(False, 4, 3, 12, False), Search()  # Those of the built-in chains.
 _FONT_FOLDER = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _FONTS = sorted(
     font
@@ -166,9 +167,9 @@ def _speed(image: Array, movers: list[Array], random: Generator, brisk: bool) ->
         own = (background.mean((0, 1)) + own_pace * (travel + limbs)).astype(np.float32)
         other = _blend(other, warp(gray, own), warp(resize(mask, HALF), own).clip(0, 1))
     other = cv2.add(other, random.normal(0, random.uniform(0, 2), other.shape), dtype=cv2.CV_8U)
-    flow = dense_flow(gray, other, Search(fine=random.random() < 0.8))
+    flow = dense_flow(gray, other, _SEARCHES[random.choice(3, p=(0.6, 0.15, 0.25))])
     speed = length(flow - camera_flow(flow)) * np.float32(24 / HALF[0])
-    return resize(relative_speed(cv2.GaussianBlur(speed, (0, 0), random.uniform(0.3, 1.5))), SIZE)
+    return resize(relative_speed(cv2.GaussianBlur(speed, (0, 0), random.uniform(0.2, 1.2))), SIZE)
 
 
 def _caption(image: Array, random: Generator) -> tuple[Array, Array]:

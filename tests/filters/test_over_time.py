@@ -8,7 +8,9 @@ from footage import as_frames, overlap, scene, sliding
 from vidsal_av import Chain
 from vidsal_av.chain_file import build_filter
 from vidsal_av.filters.blank import Blank
+from vidsal_av.filters.flow import Flow
 from vidsal_av.filters.integrator import Integrator
+from vidsal_av.filters.pace import Pace
 from vidsal_av.filters.saliency_flow import SaliencyFlow
 
 
@@ -85,3 +87,40 @@ def test_the_online_update_learns_from_masks_and_only_from_them():
     for frame, mask in zip(chain.run(images), masks, strict=True):
         integrator.partial_fit(frame, mask, rate=100)
     assert overlap(frame.map, masks[-1]) > 0.7
+
+
+def flows(images, **keys):
+    return list(Chain([Flow(**keys), Blank()]).run(as_frames(images)))
+
+
+def panned(shares):
+    return [scene((0.5 - share, 0.5), pan=share)[0] for share in shares]
+
+
+def test_calm_frames_coast_on_the_right_velocity():
+    frames = flows(panned(0.002 * np.arange(14)), coast=0.025)
+    assert [np.median(frame.flow[..., 0]) for frame in frames] == pytest.approx([0.32] * 14, abs=0.12)
+    assert len({frame.flow.round(3).tobytes() for frame in frames}) < 8
+
+
+def test_fast_motion_is_measured_on_every_frame_even_between_repeated_ones():
+    images = panned(0.03 * np.array([0, 1, 2, 2, 3, 4, 4, 5]))
+    for coasting, measured in zip(flows(images, coast=0.025), flows(images), strict=True):
+        assert np.array_equal(coasting.flow, measured.flow)
+
+
+def test_a_change_of_exposure_is_not_motion():
+    image = scene((0.5, 0.5))[0] // 2
+    assert flows([image, image + 25])[1].briskness < 0.03
+
+
+@pytest.mark.parametrize(("step", "runs"), [(0, 3), (0.02, 6)])
+def test_the_pace_follows_the_motion(step, runs):
+    pace = Pace(6, when_calm=3)
+    assert sum(not pace.apply(frame).skipped for frame in flows(panned(step * np.arange(24)))) == runs
+
+
+def test_a_subject_that_darts_off_after_a_calm_is_followed():
+    images, masks = zip(*(scene((0.25 + 0.025 * max(n - 13, 0), 0.5)) for n in range(32)), strict=True)
+    frames = Chain.load().run(as_frames(images))
+    assert min(overlap(frame.map, mask) for frame, mask in zip(frames, masks, strict=True)) > 0.7

@@ -107,3 +107,12 @@ def test_a_path_of_a_part_is_not_used_for_the_rest(clip, tmp_path):
     assert vidsal.crop(clip, tmp_path / "part.mp4", path=tmp_path / "path.json", end=0.5).frames == 12
     with pytest.raises(vidsal.OptionError, match=r"runs from 0 s to 0\.5 s"):
         vidsal.crop(clip, tmp_path / "all.mp4", path=tmp_path / "path.json")
+
+
+@pytest.mark.parametrize(("blur", "read_through"), [(1, False), (13, True)])
+def test_a_few_keyframes_will_do_only_if_one_is_good(tmp_path, blur, read_through):
+    vivid = [cv2.addWeighted(image, 1.4, image, 0, -30) for image in sliding(36, 0.4, 0.5)[0]]
+    images = [cv2.blur(image, (1 if n % 12 else blur, 1)) for n, image in enumerate(vivid)]
+    source = write(tmp_path / "in.mp4", images, options={"g": "12", "sc_threshold": "0", "crf": "12"})
+    result = vidsal.thumbnail(source, tmp_path / "t.jpg")
+    assert (result.frames > 3, round(result.stills[0].time * 24) % 12 > 0) == (read_through, read_through)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from math import exp
 from typing import Annotated
 
+import cv2
 import numpy as np
 from msgspec import Meta
 
@@ -15,6 +16,7 @@ from . import Step
 
 _LONGEST_COAST_SECONDS = 0.12
 _CALMING_SECONDS = 0.1  # A repeated frame amid fast motion must not pass for calm.
+_STARTLING, _NOISE_LEVELS = 1.5, 0.5  # A frame that changes this many times as much as those before it is measured.
 
 
 @dataclass
@@ -23,7 +25,8 @@ class Flow(Step):
 
     Patches of `patch` pixels, `stride` apart, are matched at a quarter of the image's size, or with `fine` at half.
     A change of exposure is allowed for overall, or with `local_light` in each patch.
-    Frames go on at the last velocity, unmeasured, until the fastest parts would have moved `coast` long sides.
+    Frames go on at the last velocity, unmeasured, until the fastest parts would have moved `coast` long sides or
+    something starts to move.
     """
 
     fine: bool = False
@@ -40,22 +43,22 @@ class Flow(Step):
         self.forget()
 
     def forget(self) -> None:
-        self._measured: Frame | None = None
+        self._since: list[Frame] = []  # The frame last measured, and those after it.
         self._waiting: list[Frame] = []
         self._velocity: Array | None = None
-        self._briskness, self._time = 0.0, 0.0
+        self._briskness, self._usual_change = 0.0, 0.0
 
     def push(self, frame: Frame) -> list[Frame]:
-        interval, self._time = frame.time - self._time, frame.time
-        if self._measured is None:
-            self._measured = frame
+        self._since.append(frame)
+        if len(self._since) == 1:
             self._waiting = [replace(frame, flow=np.zeros((*frame.gray.shape, 2), np.float32))]
             return [] if self.peek else [self._waiting.pop()]
-        seconds = frame.time - self._measured.time
-        if self._velocity is None or self._is_due(seconds, interval):
-            flow, self._measured = self._between(frame, self._measured), frame
-            self._velocity = flow / np.float32(seconds)
-            self._briskness = max(reach(self._velocity), self._briskness * exp(-seconds / _CALMING_SECONDS))
+        previous = self._since[-2]
+        interval = frame.time - previous.time
+        if self._velocity is None or _change(previous, frame) > _STARTLING * self._usual_change + _NOISE_LEVELS:
+            self._velocity = self._measure(self._since[-2:])
+        elif self._is_due(frame.time - self._since[0].time, interval):
+            self._velocity = self._measure(self._since)
         moving = [(first, -self._between(first, frame)) for first in self._waiting]
         moving, self._waiting = [*moving, (frame, self._velocity * np.float32(interval))], []
         return [replace(each, flow=flow, interval=interval, briskness=self._briskness) for each, flow in moving]
@@ -67,6 +70,19 @@ class Flow(Step):
         """Whether the next frame would be too late to measure."""
         return self._briskness * (seconds + interval) >= self.coast or seconds + interval / 2 > _LONGEST_COAST_SECONDS
 
+    def _measure(self, frames: list[Frame]) -> Array:
+        """The mean velocity over those frames."""
+        seconds = frames[-1].time - frames[0].time
+        velocity = self._between(frames[-1], frames[0]) / np.float32(seconds)
+        self._briskness = max(reach(velocity), self._briskness * exp(-seconds / _CALMING_SECONDS))
+        self._since, self._usual_change = frames[-1:], max(map(_change, frames, frames[1:]))
+        return velocity
+
     def _between(self, start: Frame, end: Frame) -> Array:
         search = Search(self.fine, self.patch, self.stride, self.iterations, self.local_light)
         return dense_flow(start.gray, end.gray, search)
+
+
+def _change(before: Frame, after: Frame) -> float:
+    """The root mean square difference in gray levels, in which a small part's large change stands out."""
+    return cv2.norm(before.gray, after.gray, cv2.NORM_L2) / before.gray.size**0.5
