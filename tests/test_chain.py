@@ -5,6 +5,7 @@ from footage import as_frames, overlap, scene, sliding
 
 import vidsal_av as vidsal
 from vidsal_av.chain_file import built_in_chains
+from vidsal_av.filters.blank import Blank
 from vidsal_av.filters.paint import Paint
 
 CHAINS = sorted(built_in_chains())
@@ -95,3 +96,19 @@ def test_a_chain_left_early_starts_afresh():
     for _ in chain.run(images):
         break
     assert [frame.number for frame in chain.run(images[:2])] == [0, 1]
+
+
+@pytest.mark.parametrize("rate", [24, 60, 120])
+@pytest.mark.parametrize(("place", "pts"), [(1, 0), (5, None), (5, 0)])
+def test_time_recovers_from_one_bad_timestamp(rate, place, pts):
+    frames = as_frames(sliding(1, size=(64, 36))[0] * 20, rate)
+    frames[place].pts = pts
+    times = [frame.time for frame in vidsal.Chain([Blank()]).run(frames)]
+    assert np.diff(times).min() > 0
+    assert times[-1] == pytest.approx(19 / rate)
+
+
+@pytest.mark.parametrize("rate", [0, -1, float("nan")])
+def test_an_impossible_rate(rate):
+    with pytest.raises(vidsal.OptionError, match="rate cannot be"):
+        vidsal.Chain.load(rate=rate)

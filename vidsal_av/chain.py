@@ -66,6 +66,8 @@ class Chain:
         rate: float = 30,
         array_format: str = "rgb24",
     ) -> None:
+        if not 1e-3 <= rate <= 1e5:
+            raise OptionError(f"rate cannot be {rate}: give the frames per second")
         self.filters = tuple(filters)
         self.pixel_aspect, self.rate, self.array_format = pixel_aspect, rate, array_format
         self._intake: Intake | None = None

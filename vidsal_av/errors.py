@@ -33,6 +33,10 @@ class TruncatedError(InputError):
 
     exit_code = 5
 
+    def __init__(self, message: str, outputs: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.outputs = list(outputs)
+
 
 class CancelledError(VidsalError):
     """The job was stopped, and wrote nothing."""

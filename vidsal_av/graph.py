@@ -8,7 +8,7 @@ import av
 
 from .chain import Chain
 from .framing.crop import Crop
-from .framing.planner import chain_share
+from .framing.planner import chain_share, planner_share
 from .options import FileName
 from .render import Look
 from .render.emphasis import Emphasis
@@ -39,7 +39,7 @@ class Graph:
         if not isinstance(chain, Chain):
             share = chain_share(lookahead) if crops else lookahead
             chain = Chain.load(chain, lookahead=share, pixel_aspect=pixel_aspect, rate=rate, array_format=array_format)
-        left = lookahead and max(lookahead - chain.lookahead_seconds, 0)
+        left = planner_share(lookahead, chain)
         self._chain, self._renderer = chain, output.renderer(left) if isinstance(output, Crop) else output.renderer()
         self._keeps_format = crops or isinstance(output, Overlay | Emphasis)
         self._format: str | None = None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import distributed
 import pytest
-from footage import DEMO, VIDSAL, command, times_of
+from footage import DEMO, VIDSAL, command, sliding, times_of, write
 
 import vidsal_av as vidsal
 
@@ -85,3 +85,12 @@ def test_a_cluster_survives_a_killed_worker(tmp_path):
     assert sorted(path.name for path in out.iterdir()) == ["0.mp4", "1.mp4", "2.mp4", "3.mp4", "vidsal-report.jsonl"]
     assert [len(times_of(path)) for path in out.glob("*.mp4")] == [120] * 4
     assert len(Path(out, "vidsal-report.jsonl").read_text().splitlines()) == 4
+
+
+def test_a_truncated_input_is_reported_alike_on_a_rerun(tmp_path):
+    source = write(tmp_path / "cut.mkv", sliding(48)[0], options={"g": "6"})
+    source.write_bytes(source.read_bytes()[: source.stat().st_size * 2 // 3])
+    for _ in range(2):
+        (item,) = vidsal.batch("overlay", [source], tmp_path / "out").items
+        assert (item.status, item.outputs) == ("failed", [str(tmp_path / "out" / "cut.mkv")])
+        assert "is cut short" in item.error

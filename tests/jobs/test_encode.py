@@ -76,3 +76,17 @@ def test_crop_takes_the_same_option(tmp_path):
         pictures(tmp_path / f"{n}.mkv", "gray")[:, 150:240, 140:220].astype(float) for n in ("exact", "plain", "ours")
     )
     assert np.abs(ours - exact).mean() < 0.8 * np.abs(plain - exact).mean()
+
+
+@pytest.mark.parametrize(
+    "options", [{"bitrate": "150k"}, {"crf": 30, "lookahead": 0.2}, {"codec_option": "crf=35"}], ids=str
+)
+def test_the_report_finds_no_difference_at_strength_0(source, tmp_path, options):
+    result = vidsal.encode(source, tmp_path / "out.mp4", strength=0, report=True, **options)
+    assert result.plain.video_bytes == pytest.approx(result.emphasised.video_bytes, rel=0.02)
+    assert result.plain.subject_psnr == pytest.approx(result.emphasised.subject_psnr, abs=0.2)
+
+
+def test_an_encoder_option_that_is_no_number(source, tmp_path):
+    with pytest.raises(vidsal.OptionError, match="aq-strength cannot be 'abc'"):
+        vidsal.encode(source, tmp_path / "out.mp4", codec_option="aq-strength=abc")

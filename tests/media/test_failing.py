@@ -156,3 +156,9 @@ def test_random_damage_gives_a_result_or_one_of_our_errors(tmp_path, seed):
         assert vidsal.overlay(source, tmp_path / "out.mp4", chain="fast").frames == len(times_of(tmp_path / "out.mp4"))
     except vidsal.InputError as error:
         assert (tmp_path / "out.mp4").exists() == isinstance(error, vidsal.TruncatedError)
+
+
+def test_a_thumbnail_of_a_truncated_file_says_so(tmp_path):
+    source = write(tmp_path / "in.mkv", sliding(48)[0], options={"g": "3"})
+    source.write_bytes(source.read_bytes()[: source.stat().st_size * 2 // 3])
+    assert "is cut short" in vidsal.thumbnail(source, tmp_path / "t.jpg").warnings[0]

@@ -76,7 +76,10 @@ def test_non_square_pixels(tmp_path):
     plain(source, tmp_path / "out.webm")
     vidsal.crop(source, tmp_path / "crop.mp4", aspect="1:1")
     with av.open(tmp_path / "out.mp4") as output:
-        assert (output.streams.video[0].width, output.streams.video[0].sample_aspect_ratio) == (240, Fraction(4, 3))
+        assert (output.streams.video[0].codec_context.width, output.streams.video[0].sample_aspect_ratio) == (
+            240,
+            Fraction(4, 3),
+        )
     assert pictures(tmp_path / "out.webm").shape[1:3] == (180, 320)
     square = pictures(tmp_path / "crop.mp4")[0]
     assert square.shape[:2] == (180, 180)
@@ -255,3 +258,15 @@ def test_a_title_that_is_not_utf_8(tmp_path, clip):
 def test_a_frame_too_narrow_for_x265_is_enlarged(tmp_path):
     plain(write(tmp_path / "in.mp4", [cv2.resize(IMAGES[0], (32, 40))]), tmp_path / "out.mp4", codec="libx265")
     assert pictures(tmp_path / "out.mp4").shape == (1, 80, 64, 3)
+
+
+def test_a_part_ends_at_its_end_even_amid_a_pause(tmp_path):
+    source = write(tmp_path / "in.mp4", IMAGES[:3], times=[0, 0.1, 3], options={"bf": "0"})
+    assert plain(source, tmp_path / "out.mp4", end=0.5).frames == 2
+    with av.open(tmp_path / "out.mp4") as output:
+        assert output.duration / 1e6 == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_part_within_one_frame_gives_that_frame(tmp_path, clip):
+    plain(clip, tmp_path / "out.mp4", start=0.51, end=0.53)
+    assert alike(*pictures(tmp_path / "out.mp4"), pictures(clip)[12]) > 38

@@ -150,6 +150,6 @@ def test_a_timecode_track_and_a_second_angle(clip, tmp_path):
     ffmpeg("-i", clip, *maps, "-timecode", "01:00:00:00", tmp_path / "in.mov")
     vidsal.overlay(tmp_path / "in.mov", tmp_path / "out.mov", chain="fast", stream=1)
     with av.open(tmp_path / "out.mov") as output:
-        assert [stream.width for stream in output.streams.video] == [64, 320]
+        assert [stream.codec_context.width for stream in output.streams.video] == [64, 320]
         assert output.streams.video[0].metadata["timecode"] == "01:00:00:00"
     assert packets(tmp_path / "out.mov", video=1) == packets(clip, video=0)

@@ -59,9 +59,10 @@ class Flow(Step):
             self._velocity = self._measure(self._since[-2:])
         elif self._is_due(frame.time - self._since[0].time, interval):
             self._velocity = self._measure(self._since)
-        moving = [(first, -self._between(first, frame)) for first in self._waiting]
-        moving, self._waiting = [*moving, (frame, self._velocity * np.float32(interval))], []
-        return [replace(each, flow=flow, interval=interval, briskness=self._briskness) for each, flow in moving]
+        ready = [replace(first, flow=-self._between(first, frame), interval=interval) for first in self._waiting]
+        self._waiting = []
+        flow = self._velocity * np.float32(interval)
+        return [*ready, replace(frame, flow=flow, interval=interval, briskness=self._briskness)]
 
     def flush(self) -> list[Frame]:
         return self._waiting + super().flush()

@@ -7,6 +7,7 @@ from fractions import Fraction
 import av
 import numpy as np
 
+from ..chain import Chain
 from ..errors import OptionError
 from ..media.planes import byte_size
 from ..media.span import Span
@@ -31,6 +32,10 @@ _RECALL_SECONDS = 0.3  # Enough of the past to tell the subject's speed.
 def chain_share(lookahead: float | None) -> float | None:
     """How much of a limited look-ahead the chain may use. The camera gains more from it."""
     return lookahead and lookahead / 3
+
+
+def planner_share(lookahead: float | None, chain: Chain) -> float | None:
+    return lookahead and max(lookahead - chain.lookahead_seconds, 0)
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,19 @@ import cv2
 import numpy as np
 
 from ..frame import Frame
+from ..media.encoders import traits_of
+from ..media.encoding import Encoding
 from ..media.input import Input
 from ..media.planes import depth, planes
 from ..media.reader import Reader
 from ..media.upright import upright
 from ..media.writer import VideoWriter
+from ..options import checked
 from ..vision.arrays import resize, size_of, to_bytes
 from .run import Run
 
 _TRIES, _CLOSE_ENOUGH = 5, 0.01
+_SLOPE = -0.13  # Of the logarithm of the size, for each step of CRF.
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Comparison:
         self._subjects.close()
 
     def noting_subjects(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """The maps wait on disk as PNGs; NumPy's header tells where each one ends."""
         for frame in frames:
             np.save(self._subjects, cv2.imencode(".png", to_bytes(frame.map))[1])
             yield frame
@@ -57,23 +62,32 @@ class Comparison:
             yield self._writer.conformed(frame, pixel_aspect)
 
     def _plain_of_size(self, size: int) -> Path:
-        """Search for the quality at which a plain encode has that size. Size falls about exponentially with CRF."""
-        encoding, tried = self._writer.encoding, list[tuple[float, float, Path]]()
-        crf, slope = 23.0 if encoding.crf is None else encoding.crf, -0.13
+        """Search for the setting at which a plain encode has that size. Size falls about exponentially with CRF."""
+        steps, slope, tried = 0.0, _SLOPE, list[tuple[float, float, Path]]()
         for attempt in range(_TRIES):
-            target, settings = self._file.parent / f"plain{attempt}", replace(encoding, crf=round(crf, 2), bitrate=None)
-            writer = self._run.scratch_writer(target, self._writer.container, settings)
+            target = self._file.parent / f"plain{attempt}"
+            writer = self._run.scratch_writer(target, self._writer.container, self._coarser(steps))
             for frame in self._sources():
                 writer.write(frame)
             writer.finish()
             miss = math.log(_video_bytes(target) / size)
-            if tried and abs(crf - tried[-1][1]) > 0.01:
-                slope = min((miss - tried[-1][0]) / (crf - tried[-1][1]), -0.02)
-            tried.append((miss, crf, target))
+            if tried and abs(steps - tried[-1][1]) > 0.01:
+                slope = min((miss - tried[-1][0]) / (steps - tried[-1][1]), -0.02)
+            tried.append((miss, steps, target))
             if abs(miss) < _CLOSE_ENOUGH:
                 break
-            crf = min(max(crf - miss / slope, 1), 51)
+            steps -= miss / slope
         return min(tried, key=lambda each: abs(each[0]))[2]
+
+    def _coarser(self, steps: float) -> Encoding:
+        """The user's own kind of rate control, moved by that many steps of CRF."""
+        encoding, encoder = self._writer.encoding, self._writer.encoder
+        if bits := encoding.bits_per_second:
+            return replace(encoding, bitrate=max(round(bits * math.exp(_SLOPE * steps)), 1000))
+        given = checked("crf", encoding.settings_for(encoder, lossless=False, live=False)["crf"], float)
+        crf = min(max(round(given + steps, 2), 1), traits_of(encoder).highest_crf)
+        others = [text for text in encoding.codec_option if not text.startswith("crf=")]
+        return replace(encoding, crf=crf, codec_option=others)
 
     def _quality(self, file: Path) -> Quality:
         errors, counts = np.zeros(2), np.zeros(2)

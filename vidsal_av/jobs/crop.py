@@ -10,12 +10,13 @@ from ..filters.blank import Blank
 from ..framing.crop import Crop, Cropper
 from ..framing.export import ffmpeg_script
 from ..framing.path import CropPath
-from ..framing.planner import Follower, Planner, chain_share
+from ..framing.planner import Follower, Planner, chain_share, planner_share
 from ..media.encoding import Encoding
 from ..media.fingerprint import same_video
+from ..media.honouring import honouring_regions
 from ..media.opening import Place, kind_of, path_of
 from ..options import FileName, file_option, option
-from ..render.emphasis import Emphasiser, Strength, honouring_regions
+from ..render.emphasis import Emphasiser, Strength
 from .job import Job, as_function
 from .result import Result
 from .run import Run, Writer
@@ -53,16 +54,16 @@ class CropJob(Encoding, Job[Result], Crop):
     def _for(self, place: Place, aspect: str) -> Place:
         """With several aspects, short.mp4 becomes short-9x16.mp4 and so on."""
         path = path_of(place)
-        return (
-            path.with_stem(f"{path.stem}-{re.sub(r'[^0-9.]+', 'x', aspect)}")
-            if path and len(self.aspect) > 1
-            else place
-        )
+        if path is None or len(self.aspect) < 2:
+            return place
+        return path.with_stem(f"{path.stem}-{re.sub(r'[^0-9.]+', 'x', aspect)}")
 
     def work(self, run: Run) -> Result:
-        chain = run.chain(chain_share(self.lookahead)) if self.strength or not self.path else Chain([Blank()])
-        chain.pixel_aspect = run.input.pixel_aspect
-        lookahead = self.lookahead and max(self.lookahead - chain.lookahead_seconds, 0)
+        if self.path and not self.strength:
+            chain = Chain([Blank()], pixel_aspect=run.input.pixel_aspect)
+        else:
+            chain = run.chain(chain_share(self.lookahead))
+        lookahead = planner_share(self.lookahead, chain)
         plans = {aspect: self._plan_for(aspect, run, lookahead) for aspect in self.aspect or [""]}
         path_alone = kind_of(self.output, self.format) == "json"
         if path_alone:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ..errors import OptionError
 from ..media.encoding import Encoding
+from ..media.honouring import honouring_regions
 from ..media.opening import name_of
 from ..media.writer import Carrying, VideoWriter
 from ..options import option
-from ..render.emphasis import Emphasis, honouring_regions
+from ..render.emphasis import Emphasis
 from .comparison import Comparison, Quality
 from .job import Job, as_function
 from .result import Result
@@ -55,6 +56,10 @@ class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
             run.render(comparison.noting_subjects(frames), [(self.renderer(), writer)])
             result = run.result()
             emphasised, plain = comparison.qualities()
+        if abs(plain.video_bytes / emphasised.video_bytes - 1) > 0.03:
+            result.warnings.append(
+                "no plain encode came within 3% of this one's size, so the report is not like for like"
+            )
         return EncodeResult(**vars(result), emphasised=emphasised, plain=plain)
 
 

@@ -26,7 +26,7 @@ from .threads import single_threaded_libraries
 log = logging.getLogger(__name__)
 Arguments = ParamSpec("Arguments")
 Report = TypeVar("Report", bound=Result)
-Outcome = TypeVar("Outcome", covariant=True)
+Returned = TypeVar("Returned", covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +97,8 @@ class Job(Analysing, Generic[Report]):
             stated = f" of {duration:.1f} s" if duration and duration > read else ""
             raise TruncatedError(
                 f"{run.input.name} is cut short: {read:.1f} s{stated} ({result.frames} frames) "
-                f"could be read, and were written to {name_of(self.output)}"
+                f"could be read, and were written to {name_of(self.output)}",
+                result.outputs,
             )
         return result
 
@@ -105,18 +106,22 @@ class Job(Analysing, Generic[Report]):
         raise NotImplementedError
 
 
-class Runnable(Protocol[Outcome]):
-    def run(self) -> Outcome: ...
+class Runnable(Protocol[Returned]):
+    def run(self) -> Returned: ...
 
 
-def as_function(job: Callable[Arguments, Runnable[Outcome]]) -> Callable[Arguments, Outcome]:
+def run_and_release(job: Runnable[Returned]) -> Returned:
+    try:
+        return job.run()
+    finally:
+        gc.collect()  # PyAV's codecs sit in reference cycles, and keep their threads and frames until collected.
+
+
+def as_function(job: Callable[Arguments, Runnable[Returned]]) -> Callable[Arguments, Returned]:
     """A function that takes the job's options, with its signature and documentation, and runs it."""
 
     @wraps(job, assigned=("__module__", "__doc__"), updated=())
-    def function(*arguments: Arguments.args, **options: Arguments.kwargs) -> Outcome:
-        try:
-            return job(*arguments, **options).run()
-        finally:
-            gc.collect()  # PyAV's codecs sit in reference cycles, and keep their threads and frames until collected.
+    def function(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
+        return run_and_release(job(*arguments, **options))
 
     return function

@@ -98,7 +98,8 @@ class Run:
 
     def scratch_writer(self, path: Path, container: str, encoding: Encoding, threads: int = 0) -> VideoWriter:
         """For video that is not itself an output. It keeps the frames' own times, and carries nothing."""
-        writer = VideoWriter(path, name_of(self.job.output), container, encoding, self.reader, threads=threads)
+        name = name_of(self.job.output)
+        writer = VideoWriter(path, name, container, encoding, self.reader, live=self._live, threads=threads)
         self._writers.append(writer)
         return writer
 

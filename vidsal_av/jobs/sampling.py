@@ -30,12 +30,12 @@ class Sampler:
         if length and self._run.input.indexed:
             keyframes = reader.keyframes([span.start + length * (index + 0.5) / looks for index in range(looks)])
             self._consider(frame for frame in keyframes if span.start <= frame.time < span.end)
-        if not self._is_content():
+        if not self._good_enough():
             short = (length or 0) * self._run.input.timeline.rate <= 2 * looks
             self._consider(_spaced(reader.frames(span, every_frame=short), length and length / looks))
         return self._kept[: self._wanted]
 
-    def _is_content(self) -> bool:
+    def _good_enough(self) -> bool:
         """The fewer frames there were to choose from, the better the chosen must be."""
         if len(self.times) < 2 * self._wanted:
             return False

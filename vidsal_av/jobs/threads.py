@@ -16,6 +16,11 @@ _POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 1.0
 
 
+def check_cancel(cancel: threading.Event | None) -> None:
+    if cancel and cancel.is_set():
+        raise CancelledError("cancelled")
+
+
 class Stages:
     """The threads of one job. An error in any of them reaches the caller, and `stop` ends them all."""
 
@@ -24,8 +29,8 @@ class Stages:
         self._threads: list[threading.Thread] = []
 
     def check(self) -> None:
-        if self._stopped.is_set() or (self._cancel and self._cancel.is_set()):
-            raise CancelledError("cancelled")
+        check_cancel(self._stopped)
+        check_cancel(self._cancel)
 
     def ahead(self, items: Iterable[T], depth: int) -> Iterator[T]:
         """The same items, made from now on by another thread, at most `depth` ahead of their use."""

@@ -106,6 +106,8 @@ class ThumbnailJob(Job[ThumbnailResult]):
         result = replace(run.result(), frames=len(sampler.times))
         if len(stills) < self.count:
             result.warnings.append(f"{run.input.name} gave only {len(stills)} of {self.count} stills")
+        if run.input.cut_short and not run.input.truncated:  # Seeking never ran into the end.
+            result.warnings.append(f"{run.input.name} is cut short; the stills come from what is there")
         return ThumbnailResult(**vars(result), stills=stills)
 
     def _framed(self, frame: Frame) -> CropPath:

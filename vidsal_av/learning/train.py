@@ -11,7 +11,7 @@ from ..chain_file import VERSION, Table, build_filters, locate, read_tables
 from ..errors import OptionError
 from ..filters.integrator import Integrator, subject_regions
 from ..jobs.job import Analysing, as_function
-from ..jobs.threads import Stages, single_threaded_libraries
+from ..jobs.threads import check_cancel, single_threaded_libraries
 from ..media.staging import Staging
 from ..options import FileName, option
 from .clips import Clip, find_clips
@@ -77,7 +77,7 @@ class TrainJob(Analysing):
         examples: list[list[Examples]] = [[] for _ in clips]
         for done, (clip, found) in enumerate(zip(clips, examples, strict=True), 1):
             for frame, mask in clip.labelled(chain):
-                Stages(self.cancel).check()
+                check_cancel(self.cancel)
                 if len(frame.regions):
                     names = [feature.name for feature in frame.features if feature.name in earlier]
                     features = np.column_stack([frame.feature(name) for name in names])

@@ -23,6 +23,7 @@ class Clock:
         else:
             time = given + self._offset
             leap = given - (given if self._given is None else self._given)
+            step = min(step, leap) if leap > 0 and not duration else step  # Where none is stated, learn it.
             if (leap < -self._second / 4 and time <= last) or (self._restarts and leap > 10 * self._second):
                 self._offset += last + step - time
                 time = last + step

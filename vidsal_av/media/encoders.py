@@ -27,6 +27,10 @@ class Traits:
     alpha_format: str | None = None
     only_bt601: bool = False
 
+    @property
+    def highest_crf(self) -> int:
+        return 51 if self.x26x else 63
+
 
 _FINE_QUANTISER = {"qmin": "2", "qmax": "2"}
 _TRAITS = {

@@ -102,8 +102,8 @@ class Encoding(Options):
             return {"b": str(bits)} | (cap if traits.x26x else {})
         if self.crf is None:
             return (lossless and traits.lossless) or traits.quality
-        if traits.x26x and self.crf > 51:
-            raise OptionError(f"crf cannot be {self.crf:g}: {encoder} takes 0 to 51")
+        if self.crf > traits.highest_crf:
+            raise OptionError(f"crf cannot be {self.crf:g}: {encoder} takes 0 to {traits.highest_crf}")
         return traits.quality | {"crf": f"{self.crf if traits.x26x else round(self.crf):g}"}
 
     def _effort(self, encoder: str, live: bool) -> Settings:

@@ -29,6 +29,10 @@ def is_cover(stream: Stream) -> bool:
     return bool(stream.disposition & Disposition.attached_pic)
 
 
+def ticks_of(packet: "av.Packet[Any]") -> int | None:
+    return packet.dts if packet.pts is None else packet.pts
+
+
 class Input:
     """`video` is the stream to work on: number `stream`, or else the main one."""
 
@@ -46,7 +50,8 @@ class Input:
             self.video = self._choose(stream)
             self.timeline = Timeline(self.container, self.video)
             self.pixel_aspect = Fraction(self.video.sample_aspect_ratio or 1)
-            self._cut_short = self._file is not None and is_cut_short(self._file, self.container)
+            self.cut_short = self._file is not None and is_cut_short(self._file, self.container)
+            """Whether the file is shorter than its header says, wherever reading has got to."""
             self._read_opening()
             self._closing = closing.pop_all()
 
@@ -68,14 +73,14 @@ class Input:
         if self._broke_off or not self._finished:
             return self._broke_off
         if self._file:
-            return self._cut_short
+            return self.cut_short
         stated = self.timeline.duration if self.format in _STATES_DURATION else None
         return stated is not None and self._reached < 0.98 * stated - 1
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         """Those of every stream, from where reading stands to the end."""
         for packet in self._packets:
-            if (time := packet.dts if packet.pts is None else packet.pts) is not None:
+            if (time := ticks_of(packet)) is not None:
                 self._reached = max(self._reached, (time + (packet.duration or 0)) * float(packet.time_base))
             yield packet
         self._finished = True
@@ -97,7 +102,7 @@ class Input:
                 self._reading.seek(self.timeline.stream_ticks(seconds), stream=self._reading.streams[self.video.index])
                 self._packets = self._demuxed(self._reading)
                 return
-        self._file.seek(0)
+        self._file.seek(0)  # Packets now come from a second container; the first still describes the streams.
         self._reading = self._closing.enter_context(open_container(self._file, self.name, self._given_format, False))
         self._packets = self._demuxed(self._reading)
 

@@ -6,14 +6,14 @@ from fractions import Fraction
 import av
 from av.filter import Graph
 
-Step = tuple[str, str]
+LavfiFilter = tuple[str, str]
 """A filter's name and arguments."""
 
 
 class Lavfi:
     """The steps, set up for frames like `model`."""
 
-    def __init__(self, model: av.VideoFrame, steps: Iterable[Step]) -> None:
+    def __init__(self, model: av.VideoFrame, steps: Iterable[LavfiFilter]) -> None:
         self._graph = graph = Graph()
         graph.threads = 1
         source = graph.add(

@@ -8,7 +8,7 @@ import av
 
 from ..errors import InputError, OptionError
 from .decoder import Decoder
-from .input import Input
+from .input import Input, ticks_of
 from .planes import end_of
 from .span import ALL_OF_IT, Span
 
@@ -66,17 +66,18 @@ class Reader:
             if frame.time < span.start - 1e-6:
                 earlier = frame
                 continue
-            if earlier and frame.time > span.start + _NOTICEABLE_SECONDS:
-                yield self._held_over(earlier, span.start, min(frame.time, span.end))
+            if earlier and frame.time > span.start + min(_NOTICEABLE_SECONDS, span.end - span.start - 1e-6):
+                yield self._shown_during(earlier, span.start, min(frame.time, span.end))
             earlier = None
             if frame.time < span.end - 1e-6:
-                yield frame
+                overruns = end_of(frame) > span.end + _NOTICEABLE_SECONDS
+                yield self._shown_during(frame, frame.time, span.end) if overruns else frame
             elif not self.carried or frame.time > span.end + 1:  # Sound may be stored later than its pictures.
                 return
         if earlier and end_of(earlier) > span.start + 1e-3:
-            yield self._held_over(earlier, span.start, min(end_of(earlier), span.end))
+            yield self._shown_during(earlier, span.start, min(end_of(earlier), span.end))
 
-    def _held_over(self, frame: av.VideoFrame, start: float, end: float) -> av.VideoFrame:
+    def _shown_during(self, frame: av.VideoFrame, start: float, end: float) -> av.VideoFrame:
         ticks = self._timeline.time_base
         frame.pts, frame.duration = round(start / ticks), round((end - start) / ticks)
         return frame
@@ -90,7 +91,7 @@ class Reader:
         yield from self._decoder.decode(None)
 
     def _within(self, packet: "av.Packet[Any]", span: Span) -> bool:
-        time = packet.dts if packet.pts is None else packet.pts
+        time = ticks_of(packet)
         if time is None or span == ALL_OF_IT:
             return True
         seconds = time * packet.time_base - self._timeline.origin

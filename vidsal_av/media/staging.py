@@ -61,6 +61,7 @@ class Staging:
         self._folders: dict[Path, Path] = {}
         self._files: dict[Path, Path] = {}
         self._made: list[Path] = []
+        self._streams: list[IO[bytes]] = []
         self.written: list[Path] = []
 
     def __enter__(self) -> "Staging":
@@ -75,6 +76,9 @@ class Staging:
                     with writing(target):
                         temporary.replace(target)
         finally:
+            for stream in self._streams:
+                with suppress(OSError):  # Every write was flushed, so a failure has been reported already.
+                    stream.close()
             for folder in self._folders.values():
                 shutil.rmtree(folder, ignore_errors=True)
                 _UNFINISHED.discard(folder)
@@ -119,7 +123,10 @@ class Staging:
         with writing(name_of(place)):
             if path is None:
                 return open(1, "wb", closefd=False)
-            return path.open("wb") if _is_stream(path) else self.file(path)
+            if not _is_stream(path):
+                return self.file(path)
+            self._streams.append(path.open("wb"))
+            return self._streams[-1]
 
     @contextmanager
     def opened(self, place: Place) -> Iterator[IO[bytes]]:

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..vision.arrays import Size
 from .colour import BT709, RGB, UNSPECIFIED, is_full_range
-from .lavfi import Lavfi, Step
+from .lavfi import Lavfi, LavfiFilter
 from .planes import nearest_format, side_data, timed_like
 
 LONGEST_SIDE = 16384
@@ -18,7 +18,7 @@ MOST_PIXELS = 16384 * 8704
 _YUV = [f"yuv{chroma}p{bits}" for bits in ("", "10le", "12le", "16le") for chroma in (420, 422, 444)]
 _YUVA = [f"yuva{chroma}p{bits}" for bits in ("", "10le", "16le") for chroma in (420, 422, 444)]
 _PLANAR = [*_YUV, *_YUVA, "yuvj420p", "yuvj422p", "yuvj444p", "gbrp", "gbrap", "gbrp16le", "gbrap16le"]
-_TURNS: dict[tuple[int, ...], list[Step]] = {  # By the signs of the display matrix's a, b, c and d.
+_TURNS: dict[tuple[int, ...], list[LavfiFilter]] = {  # By the signs of the display matrix's a, b, c and d.
     (0, 1, -1, 0): [("transpose", "clock")],
     (0, -1, 1, 0): [("transpose", "cclock")],
     (0, 1, 1, 0): [("transpose", "cclock_flip")],
@@ -66,7 +66,7 @@ class Upright:
         """Of the frames that come out, once one has gone in."""
         self._kind: tuple[object, ...] = ()
         self._first: tuple[int, int, str, int, bool] | None = None
-        self._turn: list[Step] = []
+        self._turn: list[LavfiFilter] = []
         self._interlaced = False
         self._graph: Lavfi | None = None
         self._waiting: deque[av.VideoFrame] = deque()
@@ -92,7 +92,7 @@ class Upright:
         """The deinterlacer halves the time base; give each frame its own time back."""
         return [timed_like(frame, self._waiting.popleft()) for frame in frames]
 
-    def _steps(self, frame: av.VideoFrame) -> list[Step]:
+    def _steps(self, frame: av.VideoFrame) -> list[LavfiFilter]:
         if self._first is None:
             self._turn = _TURNS.get(_orientation(frame), [])
             if self._turn and self._turn[0][0] == "transpose":
@@ -100,7 +100,7 @@ class Upright:
             full = is_full_range(frame) or len(frame.format.components) <= 2
             self._first = frame.width, frame.height, _planar_format(frame), frame.colorspace, full
         width, height, format, matrix, full = self._first
-        steps: list[Step] = []
+        steps: list[LavfiFilter] = []
         if self._interlaced and min(frame.width, frame.height) >= 8:
             steps.append(("bwdif", "mode=send_frame:deint=interlaced"))
         if (frame.width, frame.height, frame.format.name, frame.colorspace, is_full_range(frame)) != self._first:

@@ -56,7 +56,7 @@ class VideoTrack:
         given = frame.time_base or self._ticks
         scale = given / self._ticks
         exact = ((frame.pts or 0) - round(self._start / given)) * scale
-        if self._is_gif and 0 <= self._pts > exact - 1.5:  # Viewers stretch delays under 20 ms to 100.
+        if self._is_gif and self._count and exact < self._pts + 1.5:  # Viewers stretch delays under 20 ms to 100.
             self.dropped_frames = True
             return
         self._pts = max(self._rounded(exact), self._pts + 1)  # A coarser clock may round two times to one.

@@ -63,7 +63,10 @@ class VideoWriter:
     live: bool = False
     threads: int = 0
     adjust: Adjustment | None = None
+    encoder: str = field(default="", init=False)
     _output: OutputContainer | None = field(default=None, init=False)
+    _conform: Conformer = field(init=False, repr=False)
+    _track: VideoTrack = field(init=False, repr=False)
     _extras: Extras | None = field(default=None, init=False)
 
     @property
@@ -92,7 +95,7 @@ class VideoWriter:
         return self._output is not None
 
     def conformed(self, frame: av.VideoFrame, pixel_aspect: Fraction) -> av.VideoFrame:
-        """The frame as the encoder will get it."""
+        """The frame as the encoder will get it. The first one opens the output."""
         if self._output is None:
             with writing(self.name):
                 return self._open(frame, pixel_aspect)
@@ -126,18 +129,18 @@ class VideoWriter:
         input, is_mask = self.reader.input, first.format.name == "gray"
         # Every GIF decodes with an alpha channel. In other files an opaque first frame says nothing of the rest.
         alpha = has_alpha(first) and (is_see_through(first) or input.video.codec_context.name != "gif")
-        encoder = self.encoding.encoder_for(self.container, first, alpha)
-        self._conform = Conformer(first, pixel_aspect, encoder, self.container, alpha)
+        self.encoder = self.encoding.encoder_for(self.container, first, alpha)
+        self._conform = Conformer(first, pixel_aspect, self.encoder, self.container, alpha)
         first = self._conform(first)
         self._output = output = open_output(self.target, self.container, self.live)
         if self.carrying is Carrying.PICTURE:  # Players take the first video track, so the mask goes last.
             if input.video.index not in self._add_extras(output).tracks:
                 mend = "try .mkv, .mov or .nut, or a mask without --track"
                 raise OptionError(f"{self.name} cannot hold this picture unchanged: {mend}")
-            self._add_video(output, first, encoder, is_mask)
+            self._add_video(output, first, is_mask)
             self._track.stream.metadata.update(title="Saliency mask", handler_name="Saliency mask")
         else:
-            self._add_video(output, first, encoder, is_mask)
+            self._add_video(output, first, is_mask)
             if self.carrying:
                 self._track.stream.metadata.update(carried_tags(input.video.metadata, self.encoding.keep_location))
                 self._track.stream.disposition = input.video.disposition | Disposition.default
@@ -151,7 +154,8 @@ class VideoWriter:
         self._extras = Extras(self.reader.input, output, self.span, self.encoding.keep_location, self.wanted_streams)
         return self._extras
 
-    def _add_video(self, output: OutputContainer, first: av.VideoFrame, encoder: str, is_mask: bool) -> None:
+    def _add_video(self, output: OutputContainer, first: av.VideoFrame, is_mask: bool) -> None:
+        encoder = self.encoder
         settings = self.encoding.settings_for(encoder, is_mask, self.live)
         if is_hdr(first) and self.reader.first:
             settings = merged(hdr_settings(self.reader.first, encoder), settings)

@@ -10,10 +10,7 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
-from ..errors import OptionError
-from ..media.encoders import Settings
-from ..media.encoding import merged
-from ..media.lavfi import Lavfi, Step
+from ..media.lavfi import Lavfi, LavfiFilter
 from ..media.planes import depth, planes, timed_like
 from ..options import Options, option
 from ..vision.arrays import Array, resize, size_of
@@ -70,7 +67,7 @@ class Emphasiser:
             return True
         return bool(np.abs(levels - self._tagged_levels).sum() > _STALE_SHARE * levels.sum())
 
-    def _regions(self, picture: av.VideoFrame, levels: Array, cell: int) -> Iterator[Step]:
+    def _regions(self, picture: av.VideoFrame, levels: Array, cell: int) -> Iterator[LavfiFilter]:
         step = self._span * self._sureness / _LEVELS
         if step < 0.05 or levels.min() == levels.max():
             return
@@ -111,21 +108,3 @@ def _rectangles(marked: Array) -> Iterator[tuple[int, int, int, int]]:
     for row, left, right in zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True):
         tops[row, left, right] = tops.pop((row - 1, left, right), row)
     return ((left, top, right - left, row - top + 1) for (row, left, right), top in tops.items())
-
-
-def honouring_regions(encoder: str, settings: Settings) -> Settings:
-    """Settings under which the encoder obeys regions. Encoders ignore them silently otherwise."""
-    lists = [settings.get(key, "") for key in ("x264-params", "x264opts", "x265-params")]
-    given = settings | dict(part.partition("=")[::2] for text in lists for part in text.replace("_", "-").split(":"))
-    if encoder not in ("libx264", "libx265", "libvpx-vp9"):
-        raise OptionError(f"{encoder} ignores regions of interest: use libx264, libx265 or libvpx-vp9")
-    if given.keys() & {"qp", "lossless"} or (encoder == "libx264" and float(given.get("crf", 1)) < 1):
-        raise OptionError("a fixed quantiser or lossless encoding ignores regions of interest: use crf or bitrate")
-    if given.keys() & {"interlaced", "tff", "bff"} or "ildct" in given.get("flags", ""):
-        raise OptionError("interlaced encoding ignores regions of interest")
-    if encoder == "libvpx-vp9":
-        pace = str(max(5, int(given.get("cpu-used", 5))))
-        return settings | {"deadline": "realtime", "cpu-used": pace, "aq-mode": "0", "lag-in-frames": "0"}
-    mode = given["aq-mode"] if given.get("aq-mode") in ("1", "2", "3", "4") else "1" if encoder == "libx264" else "2"
-    strength = float(given.get("aq-strength", 1)) or 1
-    return merged(settings, {f"{encoder[3:]}-params": f"aq-mode={mode}:aq-strength={strength}"})

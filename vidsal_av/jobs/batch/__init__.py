@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from pathlib import Path
@@ -80,21 +80,15 @@ class BatchJob(Options):
     def _items(self, jobs: list[Job[Any]], finished: dict[str, Item]) -> Generator[Item, None, None]:
         pending = []
         for job in jobs:
-            key, targets = key_of(job), [Path(name_of(target)) for target in job.targets()]
-            earlier = finished.get(name_of(job.input))
-            if earlier and earlier.key == key and all(Path(name).exists() for name in earlier.outputs):
-                yield replace(earlier, status="skipped", warnings=[], seconds=0)
-                continue
-            try:
-                for target in targets:
-                    Staging(job.overwrite).check(target)
-                    with writing(target):
-                        target.parent.mkdir(parents=True, exist_ok=True)
-            except OutputError as error:
-                yield Item(name_of(job.input), "failed", [], key, str(error))
+            key = key_of(job)
+            if item := _unchanged(finished.get(name_of(job.input)), key) or _blocked(job, key):
+                yield item
             else:
                 # The names are free now, so a second try after a worker's death may replace the first one's files.
                 pending.append((replace(job, overwrite=True), key))
+        yield from self._worked(pending)
+
+    def _worked(self, pending: list[tuple[Job[Any], str]]) -> Iterator[Item]:
         work = [job for job, _ in pending]
         if self.scheduler:
             outcomes = on_cluster(work, self.scheduler, self.cancel)
@@ -107,7 +101,30 @@ class BatchJob(Options):
                     status = "failed" if outcome.error else "done"
                     yield Item(name_of(job.input), status, key=key, **asdict(outcome))
         finally:
-            remove_leftovers([Path(name_of(target)) for job in work for target in job.targets()])
+            remove_leftovers([target for job in work for target in _targets(job)])
+
+
+def _targets(job: Job[Any]) -> list[Path]:
+    return [Path(name_of(target)) for target in job.targets()]
+
+
+def _unchanged(earlier: Item | None, key: str) -> Item | None:
+    """What to report where an earlier run's outputs still stand."""
+    if earlier is None or earlier.key != key or not all(Path(name).exists() for name in earlier.outputs):
+        return None
+    return replace(earlier, status="failed" if earlier.error else "skipped", warnings=[], seconds=0)
+
+
+def _blocked(job: Job[Any], key: str) -> Item | None:
+    """Makes the job's folders, and gives the failure if its outputs cannot go there."""
+    try:
+        for target in _targets(job):
+            Staging(job.overwrite).check(target)
+            with writing(target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+    except OutputError as error:
+        return Item(name_of(job.input), "failed", [], key, str(error))
+    return None
 
 
 batch = as_function(BatchJob)

@@ -34,10 +34,10 @@ def key_of(job: Job[Any]) -> str:
 
 
 def finished_items(report: Path) -> dict[str, Item]:
-    """Each input's latest success. A line that an interruption cut short is passed over."""
+    """Each input's latest line that left outputs, as a truncated input's does too."""
     items = {}
     for line in report.read_bytes().splitlines() if report.exists() else ():
-        with suppress(ValueError, TypeError):
-            if (item := Item(**json.loads(line))).status == "done":
+        with suppress(ValueError, TypeError):  # An interruption may have cut the line short.
+            if (item := Item(**json.loads(line))).outputs:
                 items[item.input] = item
     return items

@@ -12,10 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...errors import CancelledError, OptionError, VidsalError
+from ...errors import OptionError, TruncatedError, VidsalError
 from ...media.cores import cores
 from ...media.opening import name_of
-from ..job import Job, as_function
+from ..job import Job, run_and_release
+from ..threads import check_cancel
 
 _POLL_SECONDS = 0.1
 
@@ -34,7 +35,9 @@ Outcomes = Generator[tuple[int, Outcome], None, None]
 def attempt(job: Job[Any]) -> Outcome:
     started = time.perf_counter()
     try:
-        result = as_function(lambda: job)()
+        result = run_and_release(job)
+    except TruncatedError as error:
+        return Outcome(error.outputs, str(error))
     except Exception as error:  # Whatever one file does, the rest must go on.
         return Outcome(error=str(error) if isinstance(error, VidsalError) else f"{name_of(job.input)}: {error!r}")
     return Outcome(result.outputs, None, result.warnings, round(time.perf_counter() - started, 3))
@@ -42,11 +45,6 @@ def attempt(job: Job[Any]) -> Outcome:
 
 def _died(job: Job[Any]) -> Outcome:
     return Outcome(error=f"the worker died on {name_of(job.input)}")
-
-
-def _check(cancel: threading.Event | None) -> None:
-    if cancel and cancel.is_set():
-        raise CancelledError("cancelled")
 
 
 class _Worker:
@@ -70,7 +68,7 @@ def on_this_machine(jobs: Sequence[Job[Any]], count: int | None, cancel: threadi
     running: dict[Future[Outcome], tuple[int, int]] = {}
     try:
         while waiting or running:
-            _check(cancel)
+            check_cancel(cancel)
             while waiting and idle:
                 (index, job), slot = waiting.pop(), idle.pop()
                 shared = replace(job, threads=job.threads or max(1, cores() // len(workers)))
@@ -101,7 +99,7 @@ def on_cluster(jobs: Sequence[Job[Any]], address: str, cancel: threading.Event |
         running = {client.submit(attempt, job, pure=False): index for index, job in enumerate(jobs)}
         completed = distributed.as_completed(running, loop=client.loop)
         while running:
-            _check(cancel)
+            check_cancel(cancel)
             if not completed.has_ready():
                 time.sleep(_POLL_SECONDS)
                 continue
