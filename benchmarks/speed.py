@@ -103,11 +103,11 @@ def measure(video, folder, job, chain, interfaces):
 
 def rows(name, video, folder, options):
     """The reference case gets every job, chain and interface, and the others the main jobs."""
-    full = name == REFERENCE
+    full, repeats = name == REFERENCE, options.runs if CASES[name].seconds < 60 else 1
     runs = [(job, "default") for job in options.job or (JOBS if full else MAIN_JOBS)]
     for job, chain in runs + [("analyze", chain) for chain in OTHER_CHAINS if full and not options.job]:
         interfaces = ["function"] + ["graph"] * (full and job != "thumbnail")
-        trials = [measure(video, folder, job, chain, interfaces) for _ in range(options.runs)]
+        trials = [measure(video, folder, job, chain, interfaces) for _ in range(repeats)]
         command, megabytes, *others = map(statistics.median, zip(*trials, strict=True))
         yield [name, f"{job}, {chain}", f"{command:.2f}", f"{megabytes:.0f} MB", *(f"{each:.2f}" for each in others)]
 
@@ -136,7 +136,7 @@ def main():
     parser.add_argument("--source", type=Path, default=DEMO, help="the footage to make the inputs from")
     parser.add_argument("--case", action="append", choices=CASES)
     parser.add_argument("--job", action="append", choices=JOBS)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=3, help="paired runs of each; the ten minutes get one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -76,18 +76,23 @@ class Carry(Step):
             own = self._own(frame)
             future = own.joined(future) if own else future
             if future and index:
-                if frame.number not in self._forward:
-                    self._forward[frame.number] = invert(frame.flow)
-                future = future.moved(self._forward[frame.number], self._fading(frame))
+                future = future.moved(self._forward_flow(frame), self._fading(frame))
         for frame in ready:
             self._forward.pop(frame.number, None)
         del self._held[:count]
         return ready[::-1]
 
+    def _forward_flow(self, frame: Frame) -> Array:
+        """Flow under a pixel long is as good on one frame's grid as on the other's."""
+        if frame.number not in self._forward:
+            short = frame.briskness * frame.interval * max(frame.gray.shape) < 1
+            self._forward[frame.number] = -frame.flow if short else invert(frame.flow)
+        return self._forward[frame.number]
+
     def _own(self, frame: Frame) -> _Evidence | None:
-        return (
-            None if frame.skipped else _Evidence(resize(frame.saliency, size_of(frame.gray)), frame.visibility + 1e-3)
-        )
+        if frame.skipped:
+            return None
+        return _Evidence(resize(frame.saliency, size_of(frame.gray)), frame.visibility + 1e-3)
 
     def _fading(self, frame: Frame) -> float:
         return exp(-frame.interval / max(self.memory_seconds, 1e-6))

@@ -1,6 +1,7 @@
 """Adds dense optical flow."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import exp
 from typing import Annotated
 
@@ -59,10 +60,9 @@ class Flow(Step):
             self._velocity = self._measure(self._since[-2:])
         elif self._is_due(frame.time - self._since[0].time, interval):
             self._velocity = self._measure(self._since)
-        ready = [replace(first, flow=-self._between(first, frame), interval=interval) for first in self._waiting]
-        self._waiting = []
-        flow = self._velocity * np.float32(interval)
-        return [*ready, replace(frame, flow=flow, interval=interval, briskness=self._briskness)]
+        moving = partial(replace, interval=interval, briskness=self._briskness)
+        ready, self._waiting = [moving(first, flow=-self._between(first, frame)) for first in self._waiting], []
+        return [*ready, moving(frame, flow=self._velocity * np.float32(interval))]
 
     def flush(self) -> list[Frame]:
         return self._waiting + super().flush()

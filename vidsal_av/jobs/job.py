@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import KW_ONLY, dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Annotated, Any, ClassVar, Generic, ParamSpec, Protocol, TypeVar
 
 from msgspec import Meta
@@ -72,7 +72,7 @@ class Job(Analysing, Generic[Report]):
         if self.span.start >= self.span.end:
             raise OptionError(f"end ({self.end}) must come after start ({self.start or 0})")
 
-    @property
+    @cached_property
     def span(self) -> Span:
         return Span(parse_time("start", self.start or 0), math.inf if self.end is None else parse_time("end", self.end))
 

@@ -59,7 +59,7 @@ class Run:
     def analysed(self, chain: Chain | None = None) -> Iterator[Frame]:
         """Make every writer before taking the first frame: packets that none has asked for are dropped."""
         picture = self.input.video.codec_context
-        depth = min(max(_QUEUED_PIXELS // max(picture.width * picture.height, 1), 2), 12)
+        depth = min(max(_QUEUED_PIXELS // max(picture.width * picture.height, 1), 2), 32)
         on_own_thread = partial(self.stages.ahead, depth=depth)
         decoded = self.stages.ahead(self.reader.frames(self.job.span), 2 * depth)  # It runs while the chain loads.
         analysed = (chain or self.chain()).run(decoded, relay=on_own_thread)  # The relay takes the chain's first half.
