@@ -13,8 +13,7 @@ from .commands import vidsal
 def main() -> None:
     # BLAS would start a thread a core as NumPy loads, only for jobs to set them aside.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Frames are freed by reference counting; looking for cycles this often would only slow the imports.
-    gc.set_threshold(50_000)
+    gc.disable()  # Looking for cycles would only slow the imports. It resumes as the job starts.
     try:
         code = vidsal.main(prog_name="vidsal", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:

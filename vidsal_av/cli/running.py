@@ -1,6 +1,7 @@
 """Runs a job for the terminal: a progress bar, messages, signals and the result."""
 
 import dataclasses
+import gc
 import json
 import logging
 import signal
@@ -21,6 +22,8 @@ def run(job: Any, quiet: bool, as_json: bool) -> int:
     """The exit code. The job runs on another thread, so that a signal is heard whatever it is stuck in."""
     from ..media.staging import remove_unfinished
 
+    gc.freeze()
+    gc.enable()  # PyAV's filter graphs are cycles, and some jobs make one for each frame.
     shows = not quiet and sys.stderr.isatty()
     _log_to_terminal(logging.INFO if shows else logging.WARNING)
     cancel, signals = threading.Event(), list[int]()

@@ -35,6 +35,7 @@ class Conformer:
     def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction, encoder: str, container: str, alpha: bool) -> None:
         self.lost: set[str] = set()
         self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
+        self._palette: Graph | None = None
         traits = traits_of(encoder)
         self.pixel_aspect = pixel_aspect if traits.x26x else Fraction(1)
         width, height = (first.width, first.height) if traits.x26x else shown_size(first, pixel_aspect)
@@ -66,7 +67,11 @@ class Conformer:
         matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
         format = "bgra" if self.format == "pal8" else self.format
         frame = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
-        return _with_palette(frame) if self.format == "pal8" else frame
+        if self.format != "pal8":
+            return frame
+        self._palette = self._palette or _palette_graph(frame)
+        self._palette.vpush(frame)
+        return timed_like(self._palette.vpull(), frame)
 
     def _is_done(self, frame: av.VideoFrame) -> bool:
         same_range = is_full_range(frame) == (self._range == ColorRange.JPEG)
@@ -82,15 +87,13 @@ def _srgb_frame(frame: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame
     return result
 
 
-def _with_palette(frame: av.VideoFrame) -> av.VideoFrame:
+def _palette_graph(model: av.VideoFrame) -> Graph:
     """Each frame gets a palette of its own, so that none has to be held back."""
     graph = Graph()
-    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
+    source = graph.add_buffer(width=model.width, height=model.height, format=model.format, time_base=model.time_base)
     split, palette = graph.add("split"), graph.add("palettegen", "stats_mode=single")
     use = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
     graph.link_nodes(source, split, use, graph.add("buffersink"))
     split.link_to(palette, 1)
     palette.link_to(use, 0, 1)
-    graph.vpush(frame)
-    graph.vpush(None)
-    return timed_like(graph.vpull(), frame)
+    return graph
