@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("stills", type=Path, help="a folder of zip files with images/NAME.webp and masks/NAME.png")
     parser.add_argument("-o", "--output", type=Path, default=Path("vidsal_av/models/objectness.onnx"))
     parser.add_argument("--checkpoint", type=Path, default=Path("objectness.pt"))
-    parser.add_argument("--steps", type=int, default=18400)
+    parser.add_argument("--steps", type=int, default=31000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()

@@ -10,6 +10,7 @@ from ..vision.arrays import Array
 _SHARES = (0.99, 0.93, 0.7)  # Of the most that any window could hold.
 _HEADROOM = 0.08  # Of the window's height.
 _HEAD_WEIGHT = 0.8
+_BEYOND_VALLEY = 3  # Times a valley's floor: a neck keeps much of its head, and a gap nothing of a neighbour.
 # What attention pays, in seconds of the best view, to travel a window's width and to jump to another subject.
 _TRAVEL_SECONDS, _SWITCH_SECONDS = 0.6, 0.7
 
@@ -87,8 +88,8 @@ def own_part(profile: Array, cell: int, window: float) -> Array:
     start = max(cell - reach, 0)
     peak = start + int(profile[start : cell + reach + 1].argmax())
     valleys = np.concatenate([np.minimum.accumulate(profile[peak::-1])[:0:-1], np.minimum.accumulate(profile[peak:])])
-    nearness = np.clip(2 - 2.2 * np.abs(np.arange(len(profile)) - cell) / window, 0, 1)
-    return np.minimum(profile, 2 * valleys) * nearness
+    nearness = np.clip(2.6 * (1 - np.abs(np.arange(len(profile)) - cell) / window), 0, 1)
+    return np.minimum(profile, _BEYOND_VALLEY * valleys) * nearness
 
 
 def head_first(profile: Array, window: float) -> Array:

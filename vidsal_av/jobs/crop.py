@@ -90,8 +90,8 @@ class CropJob(Encoding, Job[Result], Crop):
         return Planner(replace(self, aspect=(aspect,)) if aspect else self, lookahead)
 
     def _output_for(self, aspect: str, plan: Planner | Follower, run: Run) -> tuple[Cropper, Writer]:
-        emphasiser, adjust = (Emphasiser(self.strength), honouring_regions) if self.strength else (None, None)
-        return Cropper(self, plan, emphasiser), run.writer(self._for(self.output, aspect), self, adjust=adjust)
+        writer = run.writer(self._for(self.output, aspect), self, adjust=honouring_regions if self.strength else None)
+        return Cropper(self, plan, Emphasiser(self.strength, writer.region_gain) if self.strength else None), writer
 
     def _saved_path(self, run: Run) -> CropPath:
         path = CropPath.load(self.path or "")

@@ -10,7 +10,7 @@ from ..media.honouring import honouring_regions
 from ..media.opening import name_of
 from ..media.writer import Carrying, VideoWriter
 from ..options import option
-from ..render.emphasis import Emphasis
+from ..render.emphasis import Emphasis, Emphasiser
 from .comparison import Comparison, Quality
 from .job import Job, as_function
 from .result import Result
@@ -47,13 +47,14 @@ class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
         # Regions are in the encoder's pixels, so they go on after any scaling.
         frames = (replace(frame, source=writer.conformed(frame.source, frame.pixel_aspect)) for frame in run.analysed())
+        renderer = Emphasiser(self.strength, writer.region_gain)
         if not self.report:
-            run.render(frames, [(self.renderer(), writer)])
+            run.render(frames, [(renderer, writer)])
             return EncodeResult(**vars(run.result()))
         if not (run.input.seekable and isinstance(writer.target, Path)):
             raise OptionError("report reads the input and output again, so both must be files")
         with closing(Comparison(run, writer, writer.target)) as comparison:
-            run.render(comparison.noting_subjects(frames), [(self.renderer(), writer)])
+            run.render(comparison.noting_subjects(frames), [(renderer, writer)])
             result = run.result()
             emphasised, plain = comparison.qualities()
         if abs(plain.video_bytes / emphasised.video_bytes - 1) > 0.03:

@@ -26,6 +26,8 @@ class Traits:
     only_format: str | None = None
     alpha_format: str | None = None
     only_bt601: bool = False
+    region_gain: float = 1
+    """Offsets are shares of the quantiser's range. A doubling takes 6 of x264's 51 steps, but some 10 of VP9's 63."""
 
     @property
     def highest_crf(self) -> int:
@@ -37,7 +39,9 @@ _TRAITS = {
     "libx264": Traits({"crf": "18"}, {"qp": "0"}, x26x=True, full_range=True, whole_chroma=True),
     "libx265": Traits({"crf": "20"}, x26x=True, full_range=True, whole_chroma=True, smallest_side=64),
     "libsvtav1": Traits({"crf": "22"}, full_range=True, whole_chroma=True, smallest_side=64),
-    "libvpx-vp9": Traits({"crf": "22", "b": "0"}, {"lossless": "1"}, full_range=True, alpha_format="yuva420p"),
+    "libvpx-vp9": Traits(
+        {"crf": "22", "b": "0"}, {"lossless": "1"}, full_range=True, alpha_format="yuva420p", region_gain=1.35
+    ),
     "libvpx": Traits({"crf": "8", "b": "50M"}),
     "ffv1": Traits({"level": "3"}, full_range=True),
     "prores_ks": Traits(alpha_format="yuva444p10le"),

@@ -71,6 +71,7 @@ class ImageWriter:
     """Writes a name such as frames/%05d.png from 0 up, or a plain name for a source of one frame."""
 
     is_open = True
+    region_gain = 1.0
     wanted_streams: frozenset[int] = frozenset()
 
     def __init__(self, path: Path, kind: str, staging: Staging, reader: Reader) -> None:

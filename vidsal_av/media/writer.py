@@ -14,7 +14,7 @@ from av.stream import Disposition
 from ..errors import OptionError
 from .colour import is_hdr
 from .conform import Conformer, is_see_through
-from .encoders import Settings, can_hold_alpha
+from .encoders import Settings, can_hold_alpha, traits_of
 from .encoding import Encoding, merged
 from .extras import Extras, carried_tags
 from .hdr import hdr_settings
@@ -89,6 +89,10 @@ class VideoWriter:
     def holds_alpha(self) -> bool:
         encoder = self.encoding.encoder_for(self.container, av.VideoFrame(2, 2, "yuva420p"), alpha=True)
         return self.container != "mp4" and can_hold_alpha(encoder)
+
+    @property
+    def region_gain(self) -> float:
+        return traits_of(self.encoding.encoder_for(self.container, av.VideoFrame(2, 2), alpha=False)).region_gain
 
     @property
     def is_open(self) -> bool:

@@ -38,8 +38,9 @@ class Emphasis(Options):
 
 
 class Emphasiser:
-    def __init__(self, strength: float) -> None:
-        self._span = strength * _QP_SPAN
+    def __init__(self, strength: float, gain: float = 1) -> None:
+        """`gain` turns x264's offsets into those of another encoder."""
+        self._span, self._gain = strength * _QP_SPAN, gain
         self._time, self._importance, self._sureness = 0.0, np.empty(0), 0.0
         self._tagger: Lavfi | None = None
         self._tagged_levels, self._tagged_time = np.empty(0, int), 0.0
@@ -73,7 +74,7 @@ class Emphasiser:
             return
         balance = _balance(-step * levels, _detail(picture, size_of(levels)) * (1 + _SUBJECT_EXTRA * self._importance))
         for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
-            offset = f"{round(100 * (balance - step * level))}/{100 * (51 + 6 * (depth(picture) - 8))}"
+            offset = f"{round(100 * self._gain * (balance - step * level))}/{100 * (51 + 6 * (depth(picture) - 8))}"
             for x, y, width, height in _rectangles(levels >= level):
                 yield "addroi", f"x={x * cell}:y={y * cell}:w={width * cell}:h={height * cell}:qoffset={offset}"
 
