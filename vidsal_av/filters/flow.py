@@ -16,6 +16,7 @@ from ..vision.flow import Search, dense_flow, reach
 from . import Step
 
 _LONGEST_COAST_SECONDS = 0.12
+_MOST_COASTED = 16  # Frames. They are kept until the next measurement, whatever the frame rate.
 _CALMING_SECONDS = 0.1  # A repeated frame amid fast motion must not pass for calm.
 _STARTLING, _NOISE_LEVELS = 1.5, 0.5  # A frame that changes this many times as much as those before it is measured.
 
@@ -69,7 +70,9 @@ class Flow(Step):
 
     def _is_due(self, seconds: float, interval: float) -> bool:
         """Whether the next frame would be too late to measure."""
-        return self._briskness * (seconds + interval) >= self.coast or seconds + interval / 2 > _LONGEST_COAST_SECONDS
+        if seconds + interval / 2 > _LONGEST_COAST_SECONDS or len(self._since) > _MOST_COASTED:
+            return True
+        return self._briskness * (seconds + interval) >= self.coast
 
     def _measure(self, frames: list[Frame]) -> Array:
         """The mean velocity over those frames."""
