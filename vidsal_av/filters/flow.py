@@ -46,6 +46,7 @@ class Flow(Step):
 
     def forget(self) -> None:
         self._since: list[Frame] = []  # The frame last measured, and those after it.
+        self._changes: list[float] = []  # From each of those to the next.
         self._waiting: list[Frame] = []
         self._velocity: Array | None = None
         self._briskness, self._usual_change = 0.0, 0.0
@@ -57,7 +58,8 @@ class Flow(Step):
             return [] if self.peek else [self._waiting.pop()]
         previous = self._since[-2]
         interval = frame.time - previous.time
-        if self._velocity is None or _change(previous, frame) > _STARTLING * self._usual_change + _NOISE_LEVELS:
+        self._changes.append(_change(previous, frame))
+        if self._velocity is None or self._changes[-1] > _STARTLING * self._usual_change + _NOISE_LEVELS:
             self._velocity = self._measure(self._since[-2:])
         elif self._is_due(frame.time - self._since[0].time, interval):
             self._velocity = self._measure(self._since)
@@ -79,7 +81,8 @@ class Flow(Step):
         seconds = frames[-1].time - frames[0].time
         velocity = self._between(frames[-1], frames[0]) / np.float32(seconds)
         self._briskness = max(reach(velocity), self._briskness * exp(-seconds / _CALMING_SECONDS))
-        self._since, self._usual_change = frames[-1:], max(map(_change, frames, frames[1:]))
+        self._usual_change = max(self._changes[1 - len(frames) :])
+        self._since, self._changes = frames[-1:], []
         return velocity
 
     def _between(self, start: Frame, end: Frame) -> Array:

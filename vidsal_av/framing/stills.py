@@ -8,7 +8,7 @@ import numpy as np
 
 from ..frame import Frame
 from ..media.planes import depth, planes
-from ..vision.arrays import Array, fit_long_side, resize, size_of
+from ..vision.arrays import Array, fit_long_side, quantile, resize, size_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,7 @@ def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
 
 def _exposure(frame: Frame) -> float:
     """Low for dark, washed-out and flat frames, which is what the middle of a fade is."""
-    levels = np.sort(frame.gray[::2, ::2], axis=None) / 255
-    dark, bright = levels[int(0.02 * len(levels))], levels[int(0.99 * len(levels))]
+    dark, bright = (quantile(frame.gray[::2, ::2], share) / 255 for share in (0.02, 0.99))
     level = frame.gray.mean() / 255
     return float((min((bright - dark) / 0.7, 1) ** 2 + 1e-6) * min(0.2 + level / 0.3, 1, 0.3 + (1 - level) / 0.3))
 

@@ -48,6 +48,12 @@ def stretch(values: Array, floor: float = 1e-9) -> Array:
     return (values - low) / max(values.max() - low, floor)
 
 
+def quantile(values: Array, share: float) -> Any:
+    """The value that this share of the values lies under. NumPy's own interpolates, and is many times slower."""
+    rank = int(share * values.size)
+    return np.partition(values, rank, axis=None)[rank]
+
+
 def sigmoid(values: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(0.5 * values)
 

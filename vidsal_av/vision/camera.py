@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .arrays import Array, Size, pixel_grid, size_of
+from .arrays import Array, Size, pixel_grid, quantile, size_of
 
 _SAMPLES_ACROSS = 20
 _ROUNDS = 5
@@ -45,6 +45,4 @@ def camera_flow(flow: Array) -> Array:
 
 def relative_speed(speed: Array) -> Array:
     """Speed in long sides per second, as 0..1 of the frame's fast parts."""
-    sample = speed[::3, ::3].ravel()
-    rank = int(0.985 * len(sample))
-    return np.minimum(speed / (np.partition(sample, rank)[rank] + _SLOWEST_SUBJECT), 1)
+    return np.minimum(speed / (quantile(speed[::3, ::3], 0.985) + _SLOWEST_SUBJECT), 1)

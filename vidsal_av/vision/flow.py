@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from .arrays import Array, Size, pixel_grid, resize, size_of
+from .arrays import Array, Size, pixel_grid, quantile, resize, size_of
 
 _SMALLEST_SIDE = 48  # DIS needs room for a pyramid of its patches.
 
@@ -74,9 +74,7 @@ def length(flow: Array) -> Array:
 
 def reach(flow: Array) -> float:
     """How far the fastest hundredth of the picture moves, in long sides."""
-    lengths = length(flow[::2, ::2]).ravel()
-    rank = int(0.99 * len(lengths))
-    return float(np.partition(lengths, rank)[rank]) / max(size_of(flow))
+    return float(quantile(length(flow[::2, ::2]), 0.99)) / max(size_of(flow))
 
 
 def invert(flow: Array) -> Array:
