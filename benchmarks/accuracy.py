@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import vidsal_av as vidsal
-from vidsal_av.chain_file import build_filter, locate, read_tables
+from vidsal_av.analysis.chain_file import build_filter, locate, read_tables
+from vidsal_av.analysis.filters.camera import SPEED
+from vidsal_av.analysis.filters.regions import SCORES
 from vidsal_av.vision.arrays import stretch
 
 
@@ -26,12 +28,12 @@ class Alone(vidsal.Step):
     adds = ("scores",)
 
     def apply(self, frame):
-        return replace(frame, scores=stretch(frame.feature(self.name)))
+        return frame.with_signal(SCORES, stretch(frame.feature(self.name)))
 
 
 class NoMotion(vidsal.Step):
     def apply(self, frame):
-        return replace(frame, speed=0 * frame.speed)
+        return frame.with_signal(SPEED, 0 * frame[SPEED])
 
 
 def variant(name, without=(), **changes):

@@ -1,7 +1,13 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
-from footage import sliding, write
+from footage import DEMO, sliding, write
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -28,3 +34,21 @@ def labelled(tmp_path_factory):
         for number, mask in enumerate(masks):
             cv2.imwrite(str(root / name / "masks" / f"{number:05d}.png"), mask * np.uint8(255))
     return root
+
+
+@pytest.fixture
+def run(tmp_path, labelled):
+    """Runs a command in a folder that holds the files that examples name."""
+    (tmp_path / "clips").mkdir()
+    for name in ("clip.mp4", "clips/a.mp4"):
+        shutil.copy(DEMO, tmp_path / name)
+    (tmp_path / "labelled").symlink_to(labelled)
+
+    def run(*line, **environment):
+        environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        settings = {"cwd": tmp_path, "env": os.environ | environment, "stdin": subprocess.DEVNULL}
+        done = subprocess.run(line, capture_output=True, text=True, **settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run

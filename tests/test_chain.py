@@ -4,9 +4,9 @@ import pytest
 from footage import as_frames, overlap, scene, sliding
 
 import vidsal_av as vidsal
-from vidsal_av.chain_file import built_in_chains
-from vidsal_av.filters.blank import Blank
-from vidsal_av.filters.paint import Paint
+from vidsal_av.analysis.chain_file import built_in_chains
+from vidsal_av.analysis.filters.blank import Blank
+from vidsal_av.analysis.filters.regions.paint import Paint
 
 CHAINS = sorted(built_in_chains())
 

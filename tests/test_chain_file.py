@@ -4,7 +4,7 @@ import pytest
 from footage import scene
 
 import vidsal_av as vidsal
-from vidsal_av.chain_file import locate
+from vidsal_av.analysis.chain_file import locate
 
 
 def load(tmp_path, text, encoding="utf-8"):

@@ -1,11 +1,8 @@
 """Every example in the docs, and every sample, runs."""
 
-import os
 import re
-import shutil
-import subprocess
+import runpy
 import sys
-from pathlib import Path
 
 import pytest
 from footage import DEMO, ROOT, needs_ffmpeg, pictures, times_of
@@ -13,31 +10,14 @@ from footage import DEMO, ROOT, needs_ffmpeg, pictures, times_of
 import vidsal_av as vidsal
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+RELEASED = ROOT / "tests" / "released" / "files" / "examples.md"
 BLOCKS = [
     pytest.param(kind, text, id=f"{page.stem}-{number}", marks=[needs_ffmpeg] * ("ffmpeg " in text))
-    for page in PAGES
+    for page in [*PAGES, RELEASED]
     for number, (kind, text) in enumerate(
         re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     )
 ]
-
-
-@pytest.fixture
-def run(tmp_path, labelled):
-    """Runs a command in a folder that holds the files that examples name."""
-    (tmp_path / "clips").mkdir()
-    for name in ("clip.mp4", "clips/a.mp4"):
-        shutil.copy(DEMO, tmp_path / name)
-    (tmp_path / "labelled").symlink_to(labelled)
-
-    def run(*line, **environment):
-        environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        settings = {"cwd": tmp_path, "env": os.environ | environment, "stdin": subprocess.DEVNULL}
-        done = subprocess.run(line, capture_output=True, text=True, **settings)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
 
 
 @pytest.mark.parametrize(("kind", "text"), BLOCKS)
@@ -89,3 +69,15 @@ def test_ffmpeg_samples(run, tmp_path):
     run(*sample("ffmpeg_python.py"), "clip.mp4", ".")
     run("sh", ROOT / "samples" / "pipes.sh", "clip.mp4", "piped.mkv")
     assert [len(times_of(tmp_path / name)) for name in ("tall.mp4", "colour_pop.mp4", "piped.mkv")] == [120] * 3
+
+
+def test_a_signal_from_another_package(run, tmp_path):
+    run(*sample("own_signal.py"), "clip.mp4", ".")
+    bars = (pictures(tmp_path / "meter.mp4", "gray")[:, 3] > 127).mean(axis=1)
+    assert bars == pytest.approx(pictures(DEMO).mean(axis=(1, 2, 3)) / 255, abs=0.02)
+
+
+def test_what_is_generated_from_the_source_is_up_to_date():
+    pytest.importorskip("ruff")
+    for path, make in runpy.run_path(str(ROOT / "docs" / "generate.py"))["FILES"].items():
+        assert path.read_text() == make(), "run docs/generate.py"

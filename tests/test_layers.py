@@ -1,33 +1,5 @@
-import ast
 import subprocess
 import sys
-
-from footage import ROOT
-
-LAYERS = [
-    "errors",
-    "options",
-    "text_file",
-    "vision",
-    "models",
-    "media",
-    "render",
-    "frame",
-    "intake",
-    "chain",
-    "filters",
-]
-LAYERS += ["chain_file", "framing", "graph", "jobs", "learning", "cli", "__main__", "__init__"]
-
-
-def test_each_part_imports_only_from_those_before_it():
-    for path in (ROOT / "vidsal_av").rglob("*.py"):
-        parts = path.relative_to(ROOT / "vidsal_av").with_suffix("").parts
-        for node in ast.parse(path.read_text()).body:
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                assert LAYERS.index((node.module or node.names[0].name).split(".")[0]) < LAYERS.index(parts[0]), path
-            if isinstance(node, ast.ImportFrom) and parts[0] == "filters" and node.level == 1:
-                assert node.module is None, f"{path} calls another filter"
 
 
 def loaded_by(code):

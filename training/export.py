@@ -1,36 +1,24 @@
-"""Writes the network in the ONNX form that docs/model.md describes."""
+"""To and from the ONNX files that the product runs."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from network import Objectness
 from torch import Tensor, nn
 
 
-class _Probabilities(nn.Module):
-    def __init__(self, network: Objectness) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, image: Tensor, motion: Tensor) -> tuple[Tensor, Tensor]:
-        both = self.network(image, motion)[0].sigmoid()
-        return both[:, :1], both[:, 1:]
-
-
-def export(network: Objectness, path: Path) -> None:
-    inputs, outputs = ["image", "motion"], ["saliency", "text"]
-    axes = {name: {2: "height", 3: "width"} for name in inputs}
-    axes |= {name: {2: "half_height", 3: "half_width"} for name in outputs}
-    example, data = (torch.zeros(1, 3, 192, 320), torch.zeros(1, 1, 192, 320)), io.BytesIO()
+def export(network: nn.Module, example: dict[str, Tensor], axes: dict[str, dict[int, str]], path: Path) -> None:
+    """`axes` names the free axes of each input and output."""
+    data = io.BytesIO()
     torch.onnx.export(
-        _Probabilities(network).eval(),
-        example,
+        network.eval(),
+        tuple(example.values()),
         data,
-        input_names=inputs,
-        output_names=outputs,
+        input_names=list(example),
+        output_names=[name for name in axes if name not in example],
         dynamic_axes=axes,
         opset_version=17,
         dynamo=False,
@@ -46,3 +34,54 @@ def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
             weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
             model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
     return model
+
+
+@torch.no_grad()
+def restore(network: nn.Module, path: Path, batch: Sequence[Tensor]) -> None:
+    """Make the network compute what an exported one does. Layers that the file lacks stay as they are.
+
+    Export folds each batch norm into its convolution. They are parted again here, with the statistics of `batch`.
+    """
+    waiting = _convolutions(onnx.load(path))
+    folded: list[tuple[Tensor, Tensor]] = []  # The gain and bias that the next batch norm must take over.
+
+    def fill_convolution(conv: nn.Conv2d, _: object) -> None:
+        folded.clear()
+        if not waiting or waiting[0][0].shape != conv.weight.shape:
+            return
+        weight, bias = waiting.pop(0)
+        if conv.bias is not None:
+            conv.weight.copy_(weight)
+            conv.bias.copy_(bias)
+            return
+        gain = weight.flatten(1).norm(dim=1).clamp(min=1e-8) / conv.weight.flatten(1).norm(dim=1).clamp(min=1e-3)
+        conv.weight.copy_(weight / gain.view(-1, 1, 1, 1))
+        folded.append((gain, bias))
+
+    def fill_norm(norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+        variance, mean = torch.var_mean(inputs[0], dim=(0, 2, 3))
+        norm.running_mean.copy_(mean)
+        norm.running_var.copy_(variance)
+        for gain, bias in folded:
+            norm.weight.copy_(gain * (variance + norm.eps).sqrt())
+            norm.bias.copy_(bias + gain * mean)
+
+    fillers = {nn.Conv2d: fill_convolution, nn.BatchNorm2d: fill_norm}
+    hooks = [
+        module.register_forward_pre_hook(fill)
+        for module in network.modules()
+        for kind, fill in fillers.items()
+        if isinstance(module, kind)
+    ]
+    network.eval()(*batch)
+    for hook in hooks:
+        hook.remove()
+
+
+def _convolutions(model: onnx.ModelProto) -> list[tuple[Tensor, Tensor]]:
+    """Each one's weight and bias, in the order that they run."""
+    values = {
+        each.name.removesuffix(".half"): torch.tensor(onnx.numpy_helper.to_array(each)).float()
+        for each in model.graph.initializer
+    }
+    return [(values[node.input[1]], values[node.input[2]]) for node in model.graph.node if node.op_type == "Conv"]

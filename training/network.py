@@ -1,4 +1,4 @@
-"""The objectness network: MobileNetV3 with a motion branch and a light decoder."""
+"""The objectness network: MobileNetV3 with branches for motion and memory, and light decoders for maps and faces."""
 
 import timm
 import torch
@@ -8,17 +8,39 @@ from torch.nn import functional
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
 
 
-def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+def layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     conv = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+def _silent(inputs: int, outputs: int) -> nn.Conv2d:
+    """Starts at zero, so that a new branch leaves the pretrained features as they are."""
+    conv = nn.Conv2d(inputs, outputs, 1)
+    nn.init.zeros_(conv.weight)
+    nn.init.zeros_(conv.bias)
+    return conv
 
 
 def _double(features: Tensor) -> Tensor:
     return functional.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
+class _Depthwise(nn.Module):
+    """Trains faster on a CPU, where gradients are slow for these kernels and through their strides."""
+
+    def __init__(self, conv: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = conv.requires_grad_(False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        conv, stride = self.conv, self.conv.stride[0]
+        if not self.training:
+            return conv(features)
+        return functional.conv2d(features, conv.weight, None, 1, conv.padding, 1, conv.groups)[..., ::stride, ::stride]
+
+
 class Objectness(nn.Module):
-    """RGB and relative speed, both 0..1, to logits for subject and overlaid text at half size."""
+    """Takes RGB, relative speed and the map so far, all 0..1."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,17 +52,23 @@ class Objectness(nn.Module):
         self.to2 = nn.Sequential(backbone.conv_stem, backbone.bn1, blocks[0]).requires_grad_(False)
         self.to4 = blocks[1].requires_grad_(False)
         self.pretrained = nn.ModuleList([blocks[2], blocks[3:5], blocks[5]])
-        self.motion = nn.Sequential(_layer(1, 16, 4, 4), _layer(16, 32, 3, 2))
-        self.motion_in = nn.Conv2d(32, 40, 1)
-        nn.init.zeros_(self.motion_in.weight)
-        nn.init.zeros_(self.motion_in.bias)
-        self.motion16 = _layer(32, 32, 3, 2)
+        for block in (block for stage in blocks[2:6] for block in stage):
+            block.conv_dw = _Depthwise(block.conv_dw)
+        self.motion = nn.Sequential(layer(1, 16, 4, 4), layer(16, 32, 3, 2))
+        self.motion_in = _silent(32, 40)
+        # The prior goes only through the deep stages: it may say which object, but not where its edges are.
+        self.prior = nn.Sequential(nn.AvgPool2d(8), layer(1, 12), _silent(12, 40))
+        self.motion16 = layer(32, 32, 3, 2)
         self.context = nn.Conv2d(160, 160, 1)
-        self.at32 = nn.Sequential(_layer(160, 96), _layer(96, 96, 1))
-        self.side16, self.at16 = _layer(112 + 32, 96, 1), nn.Sequential(_layer(96, 64), _layer(64, 48, 1))
-        self.side8, self.at8 = _layer(40 + 32, 48, 1), _layer(48, 32)
-        self.side4, self.side2, self.at4 = _layer(24, 32, 1), _layer(16, 32, 2, 2), _layer(32, 16)
+        self.at32 = nn.Sequential(layer(160, 96), layer(96, 96, 1))
+        self.side16, self.at16 = layer(112 + 32, 96, 1), nn.Sequential(layer(96, 64), layer(64, 48, 1))
+        self.side8, self.at8 = layer(40 + 32, 48, 1), layer(48, 32)
+        self.side4, self.side2, self.at4 = layer(24, 32, 1), layer(16, 32, 2, 2), layer(32, 16)
         self.coarse, self.fine = nn.Conv2d(48, 2, 1), nn.Conv2d(16, 8, 3, padding=1)
+        self.face32, self.face16, self.face8 = layer(160, 56, 1), layer(112, 56, 1), layer(40, 32, 1)
+        self.face_at16, self.face_at8 = layer(56, 32), layer(32, 32)
+        self.faces = nn.Conv2d(32, 4, 3, padding=1)
+        nn.init.constant_(self.faces.bias[:1], -4)  # Few cells hold a face.
 
     def train(self, mode: bool = True) -> "Objectness":
         super().train(mode)
@@ -48,17 +76,23 @@ class Objectness(nn.Module):
         self.to4.eval()
         return self
 
-    def forward(self, image: Tensor, motion: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and a coarse version that only steadies training."""
+    def forward(self, image: Tensor, motion: Tensor, prior: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits for subject and text at half size, a coarse version that only steadies training, and the faces.
+
+        Each cell of 8 pixels has the logit that a face's centre is in it, the way to that centre in cells,
+        and the log of the face's size in cells.
+        """
         to8, to16, to32 = self.pretrained
         by2 = self.to2((image - self.mean) / self.std)
         by4 = self.to4(by2)
         moving = self.motion(motion)
         by8 = to8(by4)
-        by16 = to16(by8 + self.motion_in(moving))
+        by16 = to16(by8 + self.motion_in(moving) + self.prior(prior))
         by32 = to32(by16)
         up = self.at32(by32 + self.context(by32.mean((2, 3), keepdim=True)))
         up16 = self.at16(_double(up) + self.side16(torch.cat([by16, self.motion16(moving)], 1)))
         up = self.at8(_double(up16) + self.side8(torch.cat([by8, moving], 1)))
         up = self.at4(_double(up) + self.side4(by4) + self.side2(by2))
-        return functional.pixel_shuffle(self.fine(up), 2), self.coarse(up16)
+        maps = functional.pixel_shuffle(self.fine(up), 2)
+        near = self.face_at16(_double(self.face32(by32)) + self.face16(by16))
+        return maps, self.coarse(up16), self.faces(self.face_at8(_double(near) + self.face8(by8)))

@@ -14,7 +14,7 @@ import av
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from footage import DEMO, VIDSAL, command, pictures, sliding, write
+from footage import DEMO, VIDSAL, command, pictures, sliding, times_of, write
 
 from vidsal_av.cli.commands import vidsal
 from vidsal_av.jobs.catalogue import LEARNING_JOBS, VIDEO_JOBS
@@ -46,6 +46,8 @@ def test_completion():
         ("overlay {} -o out.xyz", 2, "cannot tell a format"),
         ("overlay {} -o out.mp4 --opacty 1", 2, "--opacity"),
         ("overlay {} -o out.mp4 --opacity much", 2, "opacity cannot be 'much'"),
+        ("overlay {} -o out.mp4 --crf 20 --crf 30", 2, "--crf is given 2 times"),
+        ("crop {} -o out.mp4 --aspect 1:1 --save-path x.edl", 2, "end it in"),
         ("overlay {}", 2, "--output"),
         ("overlai {}", 2, "did you mean 'overlay'"),
         ("crop {} -o out.mp4 --aspect 9:0", 2, "width:height"),
@@ -72,7 +74,7 @@ def test_a_disk_that_fills_leaves_the_old_file(tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_a_run_that_waits_on_a_silent_pipe(stream, tmp_path, number):
+def test_a_signal_keeps_the_recording_of_a_pipe_that_has_fallen_silent(stream, tmp_path, number):
     (tmp_path / "out.mp4").write_text("old")
     line = [*VIDSAL, "overlay", "-", "-o", "out.mp4", "--overwrite", "--lookahead", "0"]
     with subprocess.Popen(line, cwd=tmp_path, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -82,8 +84,44 @@ def test_a_signal_stops_a_run_that_waits_on_a_silent_pipe(stream, tmp_path, numb
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(number)
-        assert (process.wait(30), process.stderr.read()) == (128 + number, b"")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.mp4", "old")]
+        assert process.wait(30) == 128 + number
+        assert f"({len(pictures(tmp_path / 'out.mp4'))} frames)".encode() in process.stderr.read()
+    assert [path.name for path in tmp_path.iterdir()] == ["out.mp4"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_stopped_job_on_a_file_leaves_the_old_output_and_after_a_rerun_nothing_else(clip, tmp_path, number):
+    (tmp_path / "out.mp4").write_text("old")
+    with subprocess.Popen(
+        [*VIDSAL, "overlay", DEMO, "-o", "out.mp4", "--overwrite", "--preset", "slow"], cwd=tmp_path
+    ) as process:
+        while not list(tmp_path.glob(".vidsal-*/0")):
+            time.sleep(0.01)
+        process.send_signal(number)
+    assert (tmp_path / "out.mp4").read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == (2 if number == signal.SIGKILL else 1)
+    command("mask", clip, "-o", "out.mp4", "--overwrite", cwd=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["out.mp4"]
+
+
+def test_standard_streams_that_are_files(clip, tmp_path):
+    (lines := tmp_path / "all.jsonl").write_text("first\n")
+    with lines.open("ab") as appended:
+        subprocess.run([*VIDSAL, "mask", clip, "-o", "/dev/stdout", "--format", "jsonl"], stdout=appended, check=True)
+    assert lines.read_text().startswith('first\n{"frame": 0')
+    (own := tmp_path / "own.mp4").write_bytes(clip.read_bytes())
+    with own.open("rb") as source:
+        assert b"is an input" in command("overlay", "-", "-o", own, "--overwrite", stdin=source).stderr
+    assert own.read_bytes() == clip.read_bytes()
+
+
+def test_a_camera_takes_options(tmp_path):
+    (raw := tmp_path / "raw").write_bytes(bytes(3 * 64 * 48))
+    options = [
+        word for text in ("video_size=64x48", "pixel_format=gray", "framerate=5") for word in ("--input-option", text)
+    ]
+    command("mask", raw, "--input-format", "rawvideo", *options, "-o", tmp_path / "out.mkv")
+    assert times_of(tmp_path / "out.mkv") == pytest.approx([0, 0.2, 0.4])
 
 
 @pytest.mark.parametrize("format", ["matroska", "mp4"])

@@ -1,17 +1,17 @@
 """What every filter promises the chain."""
 
-import pkgutil
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass
 from functools import cache
 
 import numpy as np
 import pytest
 from footage import as_frames, sliding
 
-from vidsal_av import Chain, filters
-from vidsal_av.chain_file import build_filter
+from vidsal_av import Chain
+from vidsal_av.analysis.chain_file import build_filter, built_in_filters
+from vidsal_av.analysis.filters.flow import FLOW, FrameFlow
 
-NAMES = [module.name for module in pkgutil.iter_modules(filters.__path__)]
+NAMES = list(built_in_filters())
 RATE = 24
 
 
@@ -30,15 +30,15 @@ def through(step, frames):
     return [out for frame in frames for out in step.push(frame)] + step.flush()
 
 
-def contents(frame):
-    arrays = [getattr(frame, field.name) for field in fields(frame)]
-    arrays += [
-        frame.regions.labels,
-        frame.regions.ids,
-        frame.graph.distances,
-        *(each.values for each in frame.features),
-    ]
-    return [array.tobytes() for array in arrays if isinstance(array, np.ndarray)], frame.skipped, frame.starts_shot
+def contents(value):
+    """Everything in a frame but its source, in a form that compares by value."""
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    if is_dataclass(value):
+        return [contents(getattr(value, field.name)) for field in fields(value) if field.name != "source"]
+    if isinstance(value, dict | tuple):
+        return [contents(each) for each in (value.values() if isinstance(value, dict) else value)]
+    return value
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -53,7 +53,12 @@ def test_each_frame_comes_out_once_in_order_within_the_declared_look_ahead(name)
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_shot_of_one_frame(name):
-    assert [frame.number for frame in through(make(name), [replace(shot("grass")[0], interval=0)])] == [0]
+    assert [
+        frame.number
+        for frame in through(
+            make(name), [shot("grass")[0].with_signal(FLOW, FrameFlow(shot("grass")[0][FLOW].offsets))]
+        )
+    ] == [0]
 
 
 @pytest.mark.parametrize("name", NAMES)

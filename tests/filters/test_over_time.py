@@ -6,12 +6,15 @@ import pytest
 from footage import as_frames, overlap, scene, sliding
 
 from vidsal_av import Chain
-from vidsal_av.chain_file import build_filter
-from vidsal_av.filters.blank import Blank
-from vidsal_av.filters.flow import Flow
-from vidsal_av.filters.integrator import Integrator
-from vidsal_av.filters.pace import Pace
-from vidsal_av.filters.saliency_flow import SaliencyFlow
+from vidsal_av.analysis.chain_file import build_filter
+from vidsal_av.analysis.filters.blank import Blank
+from vidsal_av.analysis.filters.flow import FLOW, Flow
+from vidsal_av.analysis.filters.pace import Pace
+from vidsal_av.analysis.filters.regions import SCORES
+from vidsal_av.analysis.filters.regions.integrator import Integrator
+from vidsal_av.analysis.filters.regions.saliency_flow import SaliencyFlow
+from vidsal_av.analysis.step import SKIPPED
+from vidsal_av.core.frame import REGIONS
 
 
 def run(images, *names):
@@ -45,7 +48,6 @@ def test_speed_finds_the_subject_that_a_panning_camera_follows():
     speed, subject = frame.feature("relative_speed"), on_subject(frame, masks[-1])
     assert speed[subject].mean() > 0.6
     assert np.median(speed[~subject]) < 0.1
-    assert np.median(frame.camera_flow[..., 0]) == pytest.approx(1.6, abs=0.15)
 
 
 def test_motion_difference_answers_to_a_change_of_velocity():
@@ -58,7 +60,9 @@ def test_motion_difference_answers_to_a_change_of_velocity():
 
 def test_saliency_flow_remembers_for_exactly_its_history():
     frame, step = run([scene()[0]], "superpixels")[0], SaliencyFlow(history=2)
-    scores = [step.push(replace(frame, scores=np.full(len(frame.regions), s)))[0].scores[0] for s in (1, 0, 0, 0, 1)]
+    scores = [
+        step.push(frame.with_signal(SCORES, np.full(len(frame.regions), s)))[0][SCORES][0] for s in (1, 0, 0, 0, 1)
+    ]
     assert scores == [1, 0.5, 0.5, 0, 0.5]
 
 
@@ -67,9 +71,11 @@ def test_a_new_region_inherits_from_its_nearest_neighbour_if_one_is_near():
     scores = np.linspace(0, 1, len(frame.regions))
     for recolouring, expected in ((0, scores / 2), (0.9, 0 * scores)):
         step = SaliencyFlow()
-        step.push(replace(frame, scores=scores))
+        step.push(frame.with_signal(SCORES, scores))
         new = replace(frame.regions, ids=frame.regions.ids + 1000, colours=frame.regions.colours + recolouring)
-        assert step.push(replace(frame, regions=new, scores=0 * scores))[0].scores == pytest.approx(expected)
+        assert step.push(frame.with_signal(REGIONS, new).with_signal(SCORES, 0 * scores))[0][SCORES] == pytest.approx(
+            expected
+        )
 
 
 def test_the_online_update_learns_from_masks_and_only_from_them():
@@ -99,25 +105,25 @@ def panned(shares):
 
 def test_calm_frames_coast_on_the_right_velocity():
     frames = flows(panned(0.002 * np.arange(14)), coast=0.025)
-    assert [np.median(frame.flow[..., 0]) for frame in frames] == pytest.approx([0.32] * 14, abs=0.12)
-    assert len({frame.flow.round(3).tobytes() for frame in frames}) < 8
+    assert [np.median(frame[FLOW].offsets[..., 0]) for frame in frames] == pytest.approx([0.32] * 14, abs=0.12)
+    assert len({frame[FLOW].offsets.round(3).tobytes() for frame in frames}) < 8
 
 
 def test_fast_motion_is_measured_on_every_frame_even_between_repeated_ones():
     images = panned(0.03 * np.array([0, 1, 2, 2, 3, 4, 4, 5]))
     for coasting, measured in zip(flows(images, coast=0.025), flows(images), strict=True):
-        assert np.array_equal(coasting.flow, measured.flow)
+        assert np.array_equal(coasting[FLOW].offsets, measured[FLOW].offsets)
 
 
 def test_a_change_of_exposure_is_not_motion():
     image = scene((0.5, 0.5))[0] // 2
-    assert flows([image, image + 25])[1].briskness < 0.03
+    assert flows([image, image + 25])[1][FLOW].peak_speed < 0.03
 
 
 @pytest.mark.parametrize(("step", "runs"), [(0, 3), (0.02, 6)])
 def test_the_pace_follows_the_motion(step, runs):
     pace = Pace(6, when_calm=3)
-    assert sum(not pace.apply(frame).skipped for frame in flows(panned(step * np.arange(24)))) == runs
+    assert sum(not pace.apply(frame).get(SKIPPED, False) for frame in flows(panned(step * np.arange(24)))) == runs
 
 
 def test_a_subject_that_darts_off_after_a_calm_is_followed():

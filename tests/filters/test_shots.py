@@ -4,8 +4,8 @@ import pytest
 from footage import as_frames, scene, sliding
 
 from vidsal_av import Chain
-from vidsal_av.filters.blank import Blank
-from vidsal_av.filters.shots import Shots
+from vidsal_av.analysis.filters.blank import Blank
+from vidsal_av.analysis.filters.shots import Shots
 
 GRASS, GRAVEL = sliding(10)[0], sliding(10, ground="gravel")[0]
 

@@ -94,3 +94,26 @@ def test_a_truncated_input_is_reported_alike_on_a_rerun(tmp_path):
         (item,) = vidsal.batch("overlay", [source], tmp_path / "out").items
         assert (item.status, item.outputs) == ("failed", [str(tmp_path / "out" / "cut.mkv")])
         assert "is cut short" in item.error
+
+
+def test_a_rerun_finishes_after_a_kill_a_cut_report_or_a_move(tmp_path):
+    (inputs := tmp_path / "in").mkdir()
+    (tmp_path / "elsewhere").mkdir()
+    (inputs / "linked").symlink_to(tmp_path / "elsewhere")
+    (inputs / "circle").symlink_to(inputs)
+    for name in ("50%discount", "b", "c", "d", "linked/e"):
+        write(inputs / f"{name}.mp4", sliding(2)[0])
+    out, report = tmp_path / "out", tmp_path / "out/vidsal-report.jsonl"
+    with subprocess.Popen([*VIDSAL, "batch", "thumbnail", inputs, "-o", out], stdout=subprocess.PIPE) as batch:
+        while not (out / "b.jpg").exists():
+            time.sleep(0.002)
+        batch.kill()
+        batch.stdout.read()  # It ends only when the workers, which share it, have gone too.
+    assert vidsal.batch("thumbnail", [inputs], out).failed == []
+    assert files(out) == ["50%discount.jpg", "b.jpg", "c.jpg", "d.jpg", "linked/e.jpg", "vidsal-report.jsonl"]
+    lines = {json.loads(line)["input"]: line for line in report.read_text().splitlines()}
+    report.write_text("\n".join(lines.values())[:-20])
+    assert vidsal.batch("thumbnail", [inputs], out).summary() == "1 done, 4 skipped, 0 failed"
+    moved = vidsal.batch("thumbnail", [inputs.rename(tmp_path / "in2")], out.rename(tmp_path / "out2"))
+    assert moved.summary() == "0 done, 5 skipped, 0 failed"
+    assert all(Path(name).exists() for item in moved.items for name in (item.input, *item.outputs))

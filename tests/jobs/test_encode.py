@@ -31,7 +31,7 @@ def advantage(source, out):
     ids=str,
 )
 def test_regions_take_effect(source, tmp_path, options):
-    for name, strength in (("plain.mkv", 0), ("ours.mkv", 1)):
+    for name, strength in (("plain.mkv", 1e-3), ("ours.mkv", 1)):  # At 0 the encoder's settings would differ too.
         vidsal.encode(source, tmp_path / name, crf=30, strength=strength, **options)
     assert advantage(source, tmp_path / "ours.mkv") > advantage(source, tmp_path / "plain.mkv") + 1.5
     assert 0.65 < (tmp_path / "ours.mkv").stat().st_size / (tmp_path / "plain.mkv").stat().st_size < 1.5
@@ -51,7 +51,8 @@ def test_with_no_subject_it_is_a_plain_encode(tmp_path):
     graph = vidsal.Graph(vidsal.Emphasis())
     graph.push(pictures(source)[0])
     graph.push(None)
-    assert not list(graph.pull().side_data)
+    (region,) = np.frombuffer(graph.pull().side_data["REGIONS_OF_INTEREST"], np.int32).reshape(-1, 7)
+    assert region[1:6].tolist() == [0, 96, 0, 160, 0]  # The whole frame, with no offset.
 
 
 def test_a_bitrate_is_met(tmp_path):

@@ -80,7 +80,7 @@ def test_a_stored_analysis_gives_the_same_results_and_only_for_its_video(clip, t
     cases = [(clip, stored, "another video"), (DEMO, stored, "covers 0 to 3 s"), (DEMO, clip, "not a stored analysis")]
     for video, analysis, message in [*cases, (DEMO, tmp_path / "cut.mkv", "cut short")]:
         with pytest.raises(vidsal.OptionError, match=message):
-            vidsal.mask(video, tmp_path / "no.jsonl", analysis=analysis)
+            vidsal.mask(video, tmp_path / "no.jsonl", analysis=analysis, end=None if analysis == stored else 3)
     assert not (tmp_path / "no.jsonl").exists()
 
 
@@ -137,7 +137,12 @@ def test_inspect_shows_each_stage(clip, tmp_path):
         "paint",
         "map",
     ]
-    assert cv2.imread(str(tmp_path / "sheet.png")).shape[:2] == (2 * 155 + 4, len(columns) * 244 + 4)
+    sheet = cv2.imread(str(tmp_path / "sheet.png"))[..., ::-1]
+    assert sheet.shape[:2] == (2 * 155 + 4, len(columns) * 244 + 4)
+    tiles = [sheet[20:155, 4 + 244 * place :][:, :240] for place in range(len(columns))]
+    assert cv2.PSNR(tiles[0], cv2.resize(pictures(clip)[5], (240, 135), interpolation=cv2.INTER_AREA)) > 28
+    assert overlap(tiles[-1][..., 0] / 400, MASKS[5]) > 0.5
+    assert min(tile.std() for tile in tiles) > 5
 
 
 def test_file_objects_from_several_threads(clip):

@@ -22,7 +22,7 @@ def rich(clip, tmp_path_factory):
     (folder / "meta.txt").write_text(CHAPTERS)
     cv2.imwrite(str(folder / "cover.jpg"), scene()[0])
     inputs = "-i", clip, "-i", folder / "cues.srt", "-i", folder / "meta.txt"
-    attached = "-attach", folder / "cover.jpg", "-attach", folder / "meta.txt"
+    attached = "-attach", folder / "cover.jpg", "-attach", folder / "cues.srt"
     ffmpeg(
         *inputs,
         *attached,
@@ -84,7 +84,7 @@ def sound(path, track=0):
 @pytest.mark.parametrize("suffix", [".mkv", ".mp4", ".mov", ".webm"])
 def test_tracks_chapters_and_titles(rich, tmp_path, suffix):
     out = tmp_path / f"out{suffix}"
-    warnings = vidsal.crop(rich, out, aspect="1:1", chain="fast").warnings
+    warnings = vidsal.overlay(rich, out, chain="fast").warnings
     with av.open(out) as output:
         first, second = output.streams.audio
         assert (second.language, output.streams.subtitles[0].language) == ("fra", "ger" if suffix == ".mov" else "deu")
@@ -94,9 +94,9 @@ def test_tracks_chapters_and_titles(rich, tmp_path, suffix):
         assert output.metadata["title"] == "Film"
         assert not any("location" in key.lower() for key in output.metadata)
         assert len(output.streams.video) == (2 if suffix in (".mkv", ".mp4") else 1)  # The cover.
-        assert [each.data for each in output.streams.attachments] == [CHAPTERS.encode()] * (suffix == ".mkv")
+        assert [each.data for each in output.streams.attachments] == [CUES.encode()] * (suffix == ".mkv")
     assert len(warnings) == (suffix != ".mkv")
-    assert suffix == ".mkv" or "attachment meta.txt" in warnings[0]
+    assert suffix == ".mkv" or "attachment cues.srt" in warnings[0]
     assert cues(out) == cues(rich)
     assert [text for text, *_ in cues(out)] == ["Héllo", "Bye"]
     assert suffix == ".webm" or packets(out, audio=0) == packets(rich, audio=0)

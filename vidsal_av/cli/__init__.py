@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from ..errors import VidsalError
+from vidsal_av.core.errors import VidsalError
+
 from .commands import vidsal
 
 

@@ -1,6 +1,5 @@
-"""Commands are made from the jobs' own fields, so that no option is declared twice."""
+"""Commands are made from the jobs' own declarations, so that no option is declared twice."""
 
-import dataclasses
 import inspect
 from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
@@ -8,8 +7,10 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from click.shell_completion import get_completion_class
 
-from ..errors import OptionError, suggestion
-from ..jobs.catalogue import LEARNING_JOBS, VIDEO_JOBS, job_class
+from vidsal_av.core.declarations import Parameter, from_flat, parameters_of
+from vidsal_av.core.errors import OptionError, suggestion
+from vidsal_av.jobs.catalogue import LEARNING_JOBS, VIDEO_JOBS, job_class
+
 from .running import run
 
 _JOBS = VIDEO_JOBS | {"batch": "Run a command on many files."} | LEARNING_JOBS
@@ -18,27 +19,33 @@ _PATH = click.Path(allow_dash=True, readable=False)
 
 
 def _options(job: Any) -> list[click.Parameter]:
-    """A job's own options first, then those that it shares."""
-    fields = {each.name: each for each in dataclasses.fields(job) if each.metadata}
-    groups = sorted(job.__mro__, key=lambda group: group.__name__ in ("Encoding", "Job", "Analysing"))
-    names = [name for group in groups for name in inspect.get_annotations(group) if name in fields]
-    return [_option(fields[name]) for name in dict.fromkeys(names)]
+    return [_option(each) for each in parameters_of(job).values() if not each.python_only]
 
 
-def _option(field: dataclasses.Field[Any]) -> click.Option:
-    flag, text, metavar = f"--{field.name.replace('_', '-')}", field.metadata["help"], field.metadata["metavar"]
-    if field.type is bool:
+def _option(parameter: Parameter) -> click.Option:
+    flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help
+    if parameter.type is bool:
         return click.Option([flag], is_flag=True, help=text)
-    if field.default not in (None, ()):
-        text += f"  [default: {field.default}]"
-    if get_origin(field.type) is Literal:
-        return click.Option([flag], type=click.Choice(get_args(field.type), case_sensitive=False), help=text)
-    kind, many = _PATH if field.metadata["file"] else click.STRING, get_origin(field.type) is Sequence
-    return click.Option([flag], type=kind, multiple=many, metavar=metavar or "N", help=text)
+    if parameter.default not in (None, ()):
+        text += f"  [default: {parameter.default}]"
+    once = None if get_origin(parameter.type) is Sequence else _once
+    if get_origin(parameter.type) is Literal:
+        choices = click.Choice(get_args(parameter.type), case_sensitive=False)
+        return click.Option([flag], type=choices, multiple=True, callback=once, help=text)
+    kind = _PATH if parameter.file else click.STRING
+    return click.Option([flag], type=kind, multiple=True, callback=once, metavar=parameter.metavar or "N", help=text)
+
+
+def _once(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.UsageError(f"{option.opts[-1]} is given {len(values)} times, but takes one value")
+    return values[0] if values else None
 
 
 def _output(metavar: str, text: str) -> click.Option:
-    return click.Option(["-o", "--output"], type=_PATH, required=True, metavar=metavar, help=text)
+    return click.Option(
+        ["-o", "--output"], type=_PATH, required=True, multiple=True, callback=_once, metavar=metavar, help=text
+    )
 
 
 def _command(name: str, job: Any, parameters: list[click.Parameter], make: Any) -> click.Command:
@@ -57,7 +64,7 @@ def _job_command(name: str) -> click.Command:
     parameters: list[click.Parameter] = [click.Argument(["input" if name in VIDEO_JOBS else "data"], type=_PATH)]
     if name != "evaluate":
         parameters.append(_output("FILE", "Where to write" + "; - is standard output" * (name in VIDEO_JOBS) + "."))
-    return _command(name, job, parameters + _options(job), job)
+    return _command(name, job, parameters + _options(job), lambda **given: from_flat(job, given))
 
 
 def _batch_command(name: str) -> click.Command:
@@ -66,7 +73,8 @@ def _batch_command(name: str) -> click.Command:
 
     def make(inputs: tuple[str, ...], output: str, **given: Any) -> Any:
         options = {key: value for key, value in given.items() if key not in own}
-        return batch(name, inputs, output, options, **{key: given[key] for key in own & given.keys()})
+        arguments = {"command": name, "inputs": inputs, "folder": output, "options": options}
+        return from_flat(batch, {key: given[key] for key in own & given.keys()} | arguments)
 
     inputs = click.Argument(["inputs"], type=_PATH, nargs=-1, required=True)
     parameters = [inputs, _output("FOLDER", "The folder to write into."), *_options(batch), *_options(job_class(name))]

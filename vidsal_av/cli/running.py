@@ -1,50 +1,86 @@
 """Runs a job for the terminal: a progress bar, messages, signals and the result."""
 
-import dataclasses
 import gc
-import json
 import logging
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import click
 
+from vidsal_av.core.declarations import with_values
+from vidsal_av.core.errors import CancelledError
+
 _POLL_SECONDS = 0.1
-_GRACE_SECONDS = 1.2
+_GRACE_SECONDS, _LIVE_GRACE_SECONDS, _FINISHING_SECONDS = 1.2, 4, 300
+_REPEAT_SECONDS = 0.5  # Signals nearer than this are one, passed on by a shell or a wrapper.
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def run(job: Any, quiet: bool, as_json: bool) -> int:
     """The exit code. The job runs on another thread, so that a signal is heard whatever it is stuck in."""
-    from ..media.staging import remove_unfinished
+    from vidsal_av.media.names import descriptor_of
+    from vidsal_av.media.write.scratch import remove_unfinished
 
     gc.freeze()
     gc.enable()  # PyAV's filter graphs are cycles, and some jobs make one for each frame.
     shows = not quiet and sys.stderr.isatty()
     _log_to_terminal(logging.INFO if shows else logging.WARNING)
-    cancel, signals = threading.Event(), list[int]()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: signals.append(received))
-    with _progress_bar() if shows else nullcontext() as advance:
-        outcome = _in_background(dataclasses.replace(job, progress=advance, cancel=cancel))
-        while not (signals or wait([outcome], _POLL_SECONDS).done):
+    cancel, has_begun, signals = threading.Event(), threading.Event(), list[tuple[int, float]]()
+
+    def hear(number: int, _frame: object) -> None:
+        signals.append((number, time.monotonic()))
+        cancel.set()
+
+    def advance(progress: Any) -> None:
+        has_begun.set()
+        show(progress)
+
+    def is_given_up() -> bool:
+        """A live recording is finished first, unless a second signal insists."""
+        grace = (
+            _GRACE_SECONDS if _reads_a_file(job) else _FINISHING_SECONDS if has_begun.is_set() else _LIVE_GRACE_SECONDS
+        )
+        return time.monotonic() - signals[0][1] > grace or signals[-1][1] - signals[0][1] > _REPEAT_SECONDS
+
+    for number in _SIGNALS:
+        if number != getattr(signal, "SIGHUP", None) or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, hear)
+    with _progress_bar() if shows else nullcontext(lambda _: None) as show:
+        outcome = _in_background(with_values(job, progress=advance, cancel=cancel))
+        while not (wait([outcome], _POLL_SECONDS).done or (signals and is_given_up())):
             pass
-        if signals:
-            cancel.set()
-            wait([outcome], _GRACE_SECONDS)
     if signals and not (outcome.done() and outcome.exception() is None):
         remove_unfinished()
-        return 128 + signals[0]
+        if outcome.done() and isinstance(error := outcome.exception(), CancelledError) and error.outputs:
+            with suppress(OSError):  # The terminal may be gone.
+                click.echo(f"vidsal: {error}", err=True)
+        return 128 + signals[0][0]
     if isinstance(outcome.exception(), BrokenPipeError):  # The reader has all that it wants.
         return 0
-    result = outcome.result()
-    if text := json.dumps(dataclasses.asdict(result), indent=2) if as_json else result.summary():
-        click.echo(text, err=getattr(job, "output", None) in ("-", "/dev/stdout"))
+    result, output = outcome.result(), getattr(job, "output", "")
+    if text := _as_json(result) if as_json else result.summary():
+        click.echo(text, err=output == "-" or descriptor_of(output) == 1)
     return 1 if getattr(result, "failed", None) else 0
+
+
+def _reads_a_file(job: Any) -> bool:
+    from vidsal_av.media.names import status_of
+
+    return not hasattr(job, "input") or status_of(job.input) is not None
+
+
+def _as_json(result: Any) -> str:
+    import json
+
+    import msgspec
+
+    return json.dumps(msgspec.to_builtins(result), indent=2)
 
 
 @contextmanager

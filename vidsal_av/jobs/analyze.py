@@ -1,27 +1,21 @@
 """`vidsal analyze`."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import gettempdir
 
-import av
-from av.video.reformatter import ColorRange
+from vidsal_av.analysis.stored import Recorder
+from vidsal_av.core.errors import OptionError
+from vidsal_av.media.names import is_named, kind_of, name_of, path_of
+from vidsal_av.media.write.encoding import Encoding
+from vidsal_av.media.write.remux import Carrying
+from vidsal_av.media.write.staging import writing
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.sink import Output
 
-from ..errors import OptionError
-from ..media.encoding import Encoding
-from ..media.opening import name_of, path_of
-from ..media.planes import timed_like
-from ..media.staging import writing
-from ..render import Analysed
-from ..vision.arrays import to_bytes
-from ..vision.box import Box
-from .job import Job, as_function
-from .result import Result
-from .run import Run
-from .stored import VERSION, Facts, tag_maps
+from .job import Job
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AnalyzeJob(Job[Result]):
     """Store the analysis as a small .mkv, which other commands reuse with --analysis.
 
@@ -30,37 +24,15 @@ class AnalyzeJob(Job[Result]):
 
     suffix = ".mkv"
 
-    def work(self, run: Run) -> Result:
+    def work(self, session: Session) -> Result:
         path, name = path_of(self.output), name_of(self.output)
-        if path and path.suffix.lower() != ".mkv" and not path.is_char_device():
+        if is_named(self.output) and kind_of(self.output) != "mkv" and not (path and path.is_char_device()):
             raise OptionError(f"a stored analysis is a Matroska file: end {name} in .mkv")
-        target, recorder = run.staging.place(self.output), _Recorder()
-        maps = (target.parent if isinstance(target, Path) else run.staging.scratch(Path(gettempdir(), "maps"))) / "maps"
-        settings = Encoding(codec_option=("level=1",))
-        writer = run.scratch_writer(maps, "matroska", settings, threads=1)
-        run.render(run.analysed(), [(recorder, writer)], square=True)
+        target, recorder = session.staging.target(self.output), Recorder()
+        maps = session.staging.scratch(self.output) / "maps"
+        encoding = Encoding(format="matroska", codec_option=("level=1", "threads=1"))
+        output = Output(self.output, encoding, Carrying.NOTHING, is_mask=True, square_pixels=True, stand_in=maps)
+        session.render(self.chain_for(session, self.lookahead), [session.sink(recorder, output)])
         with writing(name):
-            tag_maps(maps, Facts(VERSION, run.input.fingerprint, run.shots, recorder.text), target)
-        return run.result()
-
-
-class _Recorder:
-    """Renders the map as it is, and notes where text comes and goes."""
-
-    def __init__(self) -> None:
-        self.text: list[tuple[int, Box | None]] = []
-        self._count = 0
-
-    def push(self, frame: Analysed) -> list[av.VideoFrame]:
-        if not self.text or self.text[-1][1] != frame.text:
-            self.text.append((self._count, frame.text))
-        self._count += 1
-        levels = av.VideoFrame.from_ndarray(to_bytes(frame.map), "gray")
-        levels.color_range = ColorRange.JPEG
-        return [timed_like(levels, frame.source)]
-
-    def flush(self) -> list[av.VideoFrame]:
-        return []
-
-
-analyze = as_function(AnalyzeJob)
+            recorder.save(maps, session.info.fingerprint, self.span, session.shots, target)
+        return self.result(session)

@@ -10,17 +10,17 @@ import av
 import cv2
 import numpy as np
 
-from ..frame import Frame
-from ..media.encoders import traits_of
-from ..media.encoding import Encoding
-from ..media.input import Input
-from ..media.planes import depth, planes
-from ..media.reader import Reader
-from ..media.upright import upright
-from ..media.writer import VideoWriter
-from ..options import checked
-from ..vision.arrays import resize, size_of, to_bytes
-from .run import Run
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import checked
+from vidsal_av.media.pixels.planes import depth, planes
+from vidsal_av.media.pixels.upright import upright
+from vidsal_av.media.read.sources import Opening, open_reader
+from vidsal_av.media.write.encoders import traits_of
+from vidsal_av.media.write.encoding import Encoding
+from vidsal_av.media.write.remux import Carrying
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.sink import Output, Sink
+from vidsal_av.vision.arrays import resize, size_of, to_bytes
 
 _TRIES, _CLOSE_ENOUGH = 5, 0.01
 _SLOPE = -0.13  # Of the logarithm of the size, for each step of CRF.
@@ -35,11 +35,11 @@ class Quality:
 
 
 class Comparison:
-    """For the `file` that `writer` writes. Its own files go in that one's hidden folder."""
+    """For the `file` that `sink` writes. Its own files go in that one's hidden folder."""
 
-    def __init__(self, run: Run, writer: VideoWriter, file: Path) -> None:
-        self._run, self._writer, self._file = run, writer, file
-        self._subjects = (file.parent / "subjects").open("w+b")
+    def __init__(self, session: Session, sink: Sink, output: Output, file: Path) -> None:
+        self._session, self._sink, self._output, self._file = session, sink, output, file
+        self._subjects = (file.parent / "subjects").open("w+b", buffering=0)
 
     def close(self) -> None:
         self._subjects.close()
@@ -52,21 +52,21 @@ class Comparison:
 
     def qualities(self) -> tuple[Quality, Quality]:
         """Of the finished file, and of the plain encode."""
-        self._run.reader.carried.clear()
         return self._quality(self._file), self._quality(self._plain_of_size(_video_bytes(self._file)))
 
     def _sources(self) -> Iterator[av.VideoFrame]:
-        run = self._run
-        for frame, pixel_aspect in upright(run.reader.frames(run.job.span), run.input.pixel_aspect):
-            run.stages.check()
-            yield self._writer.conformed(frame, pixel_aspect)
+        session = self._session
+        for frame, _ in upright(session.reader.frames(session.span), session.info.pixel_aspect):
+            session.stages.check()
+            yield self._sink.conformed(frame)
 
     def _plain_of_size(self, size: int) -> Path:
         """Search for the setting at which a plain encode has that size. Size falls about exponentially with CRF."""
         steps, slope, tried = 0.0, _SLOPE, list[tuple[float, float, Path]]()
         for attempt in range(_TRIES):
             target = self._file.parent / f"plain{attempt}"
-            writer = self._run.scratch_writer(target, self._writer.container, self._coarser(steps))
+            plain = Output(self._output.destination, self._coarser(steps), Carrying.NOTHING, stand_in=target)
+            writer = self._session.sink(None, plain)
             for frame in self._sources():
                 writer.write(frame)
             writer.finish()
@@ -81,7 +81,7 @@ class Comparison:
 
     def _coarser(self, steps: float) -> Encoding:
         """The user's own kind of rate control, moved by that many steps of CRF."""
-        encoding, encoder = self._writer.encoding, self._writer.encoder
+        encoding, encoder = self._output.encoding, self._sink.encoder
         if bits := encoding.bits_per_second:
             return replace(encoding, bitrate=max(round(bits * math.exp(_SLOPE * steps)), 1000))
         given = checked("crf", encoding.settings_for(encoder, lossless=False, live=False)["crf"], float)
@@ -92,8 +92,8 @@ class Comparison:
     def _quality(self, file: Path) -> Quality:
         errors, counts = np.zeros(2), np.zeros(2)
         self._subjects.seek(0)
-        with closing(Input(file, stream=0)) as encoded:
-            for before, after in zip(self._sources(), Reader(encoded).frames(), strict=True):
+        with closing(open_reader(file, Opening(stream=0))) as encoded:
+            for before, after in zip(self._sources(), encoded.frames(), strict=True):
                 squared = ((planes(before)[0] - planes(after)[0].astype(np.float32)) / (2 ** depth(before) - 1)) ** 2
                 levels = np.asarray(cv2.imdecode(np.load(self._subjects), cv2.IMREAD_GRAYSCALE))
                 inside = resize(levels, size_of(squared)) > 127

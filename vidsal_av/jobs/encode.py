@@ -1,20 +1,22 @@
 """`vidsal encode`."""
 
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import OptionError
-from ..media.encoding import Encoding
-from ..media.honouring import honouring_regions
-from ..media.opening import name_of
-from ..media.writer import Carrying, VideoWriter
-from ..options import option
-from ..render.emphasis import Emphasis, Emphasiser
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.options import group, option
+from vidsal_av.media.names import name_of
+from vidsal_av.media.write.encoding import Encoding
+from vidsal_av.media.write.remux import Carrying
+from vidsal_av.media.write.staging import writing
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.sink import Output
+from vidsal_av.render.emphasis import Emphasis, RoiTagger
+
 from .comparison import Comparison, Quality
-from .job import Job, as_function
-from .result import Result
-from .run import Run
+from .job import Job
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,35 +35,36 @@ class EncodeResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncodeJob(Encoding, Job[EncodeResult], Emphasis):
+class EncodeJob(Job[EncodeResult]):
     """Encode the same video with more of its bits on the subject (x264, x265 or VP9).
 
     Example: vidsal encode clip.mp4 -o small.mp4 --crf 28 --report
     """
 
+    emphasis: Emphasis = group(Emphasis())
     report: bool = option(False, "Also make a plain encode of equal size, and compare their quality.")
+    encoding: Encoding = group(Encoding())
 
-    def work(self, run: Run) -> EncodeResult:
-        writer = run.writer(self.output, self, Carrying.OTHER_VIDEOS, honouring_regions)
-        if not isinstance(writer, VideoWriter):
+    def work(self, session: Session) -> EncodeResult:
+        strength = self.emphasis.strength
+        output = Output(
+            self.output, self.encoding, Carrying.OTHER_PICTURES, has_regions=strength > 0, conforms_source=True
+        )
+        if output.image_kind:
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
-        # Regions are in the encoder's pixels, so they go on after any scaling.
-        frames = (replace(frame, source=writer.conformed(frame.source, frame.pixel_aspect)) for frame in run.analysed())
-        renderer = Emphasiser(self.strength, writer.region_gain)
+        sink = session.sink(RoiTagger(strength, output.region_gain), output)
+        chain = self.chain_for(session, self.lookahead)
         if not self.report:
-            run.render(frames, [(renderer, writer)])
-            return EncodeResult(**vars(run.result()))
-        if not (run.input.seekable and isinstance(writer.target, Path)):
+            session.render(chain, [sink])
+            return EncodeResult(**vars(self.result(session)))
+        if not (session.info.seekable and isinstance(sink.target, Path)):
             raise OptionError("report reads the input and output again, so both must be files")
-        with closing(Comparison(run, writer, writer.target)) as comparison:
-            run.render(comparison.noting_subjects(frames), [(renderer, writer)])
-            result = run.result()
+        with writing(name_of(self.output)), closing(Comparison(session, sink, output, sink.target)) as comparison:
+            session.render(chain, [sink], comparison.noting_subjects)
+            result = self.result(session)
             emphasised, plain = comparison.qualities()
         if abs(plain.video_bytes / emphasised.video_bytes - 1) > 0.03:
             result.warnings.append(
                 "no plain encode came within 3% of this one's size, so the report is not like for like"
             )
         return EncodeResult(**vars(result), emphasised=emphasised, plain=plain)
-
-
-encode = as_function(EncodeJob)

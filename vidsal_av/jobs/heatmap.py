@@ -2,23 +2,27 @@
 
 from dataclasses import dataclass
 
-from ..media.encoding import Encoding
-from ..render.heatmap import Heatmap
-from .job import Job, as_function
-from .result import Result
-from .run import Run
+from vidsal_av.core.options import group
+from vidsal_av.media.write.encoding import Encoding
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.sink import Output
+from vidsal_av.render.heatmap import Heatmap
+
+from .job import Job
 
 
-@dataclass(frozen=True)
-class HeatmapJob(Encoding, Job[Result], Heatmap):
+@dataclass(frozen=True, kw_only=True)
+class HeatmapJob(Job[Result]):
     """Write the saliency map alone, in colour, with the source's sound.
 
     Example: vidsal heatmap clip.mp4 -o heat.mp4 --colormap inferno
     """
 
-    def work(self, run: Run) -> Result:
-        run.render(run.analysed(), [(self, run.writer(self.output, self))])
-        return run.result()
+    look: Heatmap = group(Heatmap())
+    encoding: Encoding = group(Encoding())
 
-
-heatmap = as_function(HeatmapJob)
+    def work(self, session: Session) -> Result:
+        sink = session.sink(self.look, Output(self.output, self.encoding, shows_source=False))
+        session.render(self.chain_for(session, self.lookahead), [sink])
+        return self.result(session)

@@ -9,20 +9,24 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
-from ..chain import Chain, Filter
-from ..errors import OptionError
-from ..filters import Step
-from ..frame import Frame
-from ..framing.sheet import contact_sheet
-from ..media.images import encode_image, image_kind
-from ..options import option, parse_time
-from ..render.palette import colormap
-from ..vision.arrays import Array, to_bytes
-from ..vision.camera import relative_speed
-from ..vision.flow import length
-from .job import Job, as_function
-from .result import Result
-from .run import Run
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.filters.camera import SPEED
+from vidsal_av.analysis.filters.flow import FLOW
+from vidsal_av.analysis.filters.regions import SCORES
+from vidsal_av.analysis.step import Filter, Step
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import SALIENCY, Frame
+from vidsal_av.core.options import option, parse_time
+from vidsal_av.media.write.images import ImageEncoder, image_kind
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.render.palette import colormap
+from vidsal_av.stills.sheet import contact_sheet
+from vidsal_av.vision.arrays import Array, to_bytes
+from vidsal_av.vision.camera import relative_speed
+from vidsal_av.vision.flow import length
+
+from .job import Job
 
 Tiles = list[tuple[str, Array]]
 
@@ -40,24 +44,24 @@ class InspectJob(Job[Result]):
     count: Annotated[int, Meta(ge=1, le=40)] = option(4, "Without times, how many frames to spread over the video.")
     suffix = ".png"
 
-    def work(self, run: Run) -> Result:
+    def work(self, session: Session) -> Result:
         if self.analysis:
             raise OptionError("a stored analysis holds no stages to inspect")
-        kind, start, length = image_kind(self.output), self.span.start, run.length or self.count
+        kind, start, length = image_kind(self.output), self.span.start, session.length or self.count
         times = sorted(parse_time("time", time) for time in self.time)
         watch = _Watch(times or [start + length * index / self.count for index in range(self.count)])
-        tapped = (tap for step in run.chain().filters for tap in watch.after(step))
-        for frame in run.analysed(Chain(tapped, pixel_aspect=run.input.pixel_aspect)):
+        tapped = (tap for step in self.chain_for(session, self.lookahead).filters for tap in watch.after(step))
+        for frame in session.frames(Chain(tapped)):
             if frame.number in watch.rows:
                 watch.rows[frame.number].append(("map", _heat(frame.area.of(frame.map))))
                 if not watch.times and frame.number == max(watch.rows):
                     break
         if not watch.rows:
-            raise OptionError(f"{run.input.name} has no frame from {watch.times[0]:g} s on")
+            raise OptionError(f"{session.info.name} has no frame from {watch.times[0]:g} s on")
         rows = list(watch.rows.values())
         sheet = contact_sheet([tile for row in rows for tile in row], len(rows[0]), 240)
-        run.staging.write(self.output, encode_image(sheet, kind))
-        return run.result()
+        session.staging.write(self.output, ImageEncoder(kind).encoded(sheet))
+        return self.result(session)
 
 
 @dataclass
@@ -68,10 +72,11 @@ class _Watch:
 
     def after(self, step: Filter) -> list[Filter]:
         """The step, and a tap if it gives scores or saliency. Other results stay on the frame for the first tap."""
-        if not {"scores", "saliency"} & set(step.adds):
+        adds = set(map(str, step.adds))
+        if not {SCORES.name, SALIENCY.name} & adds:
             return [step]
         self.taps += 1
-        return [step, _Tap(self, type(step).__name__.lower(), "scores" in step.adds, self.taps == 1)]
+        return [step, _Tap(self, type(step).__name__.lower(), SCORES.name in adds, self.taps == 1)]
 
 
 @dataclass
@@ -88,7 +93,7 @@ class _Tap(Step):
             watch.times = [time for time in watch.times if time > frame.time + 1e-3]
         if row := watch.rows.get(frame.number):
             shown = _evidence(frame) | {
-                self.name: _heat(frame.regions.paint(frame.scores) if self.scores else frame.saliency)
+                self.name: _heat(frame.regions.paint(frame[SCORES]) if self.scores else frame.saliency)
             }
             row += [tile for tile in shown.items() if tile[0] not in dict(row)]
         return frame
@@ -96,20 +101,18 @@ class _Tap(Step):
 
 def _evidence(frame: Frame) -> dict[str, Array]:
     tiles = {}
-    if frame.flow.size:  # Hue is direction, and saturation speed.
-        hue = np.arctan2(frame.flow[..., 1], frame.flow[..., 0]) / (2 * math.pi) % 1 * 179
-        vivid = 255 * length(frame.flow) / max(length(frame.flow).max(), 1)
+    if FLOW in frame:  # Hue is direction, and saturation speed.
+        flow = frame[FLOW].offsets
+        hue = np.arctan2(flow[..., 1], flow[..., 0]) / (2 * math.pi) % 1 * 179
+        vivid = 255 * length(flow) / max(length(flow).max(), 1)
         tiles["flow"] = cv2.cvtColor(np.dstack([hue, vivid, 0 * hue + 255]).astype(np.uint8), cv2.COLOR_HSV2RGB)
-    if frame.speed.size:
-        tiles["speed"] = _heat(relative_speed(frame.speed))
+    if SPEED in frame:
+        tiles["speed"] = _heat(relative_speed(frame[SPEED]))
     if len(frame.regions):
         borders = np.any(np.gradient(frame.regions.labels), axis=0)
         tiles["regions"] = np.where(borders[..., None], 128 + frame.image // 2, frame.image)
-    return tiles | {feature.name: _heat(frame.regions.paint(feature.values)) for feature in frame.features}
+    return tiles | {name: _heat(frame.regions.paint(values)) for name, values in frame.features.items()}
 
 
 def _heat(values: Array) -> Array:
     return colormap("inferno")[to_bytes(values.clip(0, 1))]
-
-
-inspect = as_function(InspectJob)

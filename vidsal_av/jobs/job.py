@@ -1,69 +1,82 @@
 """What every job on one video shares: its options, and how it starts and ends."""
 
-import copy
-import gc
 import logging
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, wraps
-from typing import Annotated, Any, ClassVar, Generic, ParamSpec, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
 
-from msgspec import Meta
-
-from ..chain import Chain
-from ..errors import OptionError, TruncatedError
-from ..media.opening import Place, name_of, path_of
-from ..media.span import Span
-from ..media.staging import Staging
-from ..options import FileName, Options, Seconds, file_option, option, parse_time
-from .result import Progress, Result
-from .run import Run
-from .threads import single_threaded_libraries
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.stored import Replay, StoredAnalysis
+from vidsal_av.core.errors import CancelledError, OptionError, TruncatedError, VidsalError
+from vidsal_av.core.frame import Observation
+from vidsal_av.core.options import (
+    FileName,
+    Options,
+    Seconds,
+    argument,
+    file_option,
+    group,
+    option,
+    parse_time,
+    python_option,
+)
+from vidsal_av.media.names import Destination, Source, name_of
+from vidsal_av.media.pixels.upright import shown_size, upright
+from vidsal_av.media.read.sources import Opening
+from vidsal_av.media.span import Span
+from vidsal_av.media.write.staging import Staging
+from vidsal_av.pipeline.result import Progress, Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.threads import interrupt_sets, single_threaded_libraries
 
 log = logging.getLogger(__name__)
-Arguments = ParamSpec("Arguments")
 Report = TypeVar("Report", bound=Result)
-Returned = TypeVar("Returned", covariant=True)
+_LOW_DELAY_SECONDS = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysing(Options):
-    """Options of everything that runs a chain."""
+    """What finds the subject."""
 
     chain: FileName | Chain = file_option(
-        "default", "default, fast, classic, fused, fu2014, singh2015, or a chain file."
+        "default", "default, fine, fast, classic, fused, fu2014, singh2015, or a chain file."
     )
     model: FileName | None = file_option(None, "An ONNX model of your own for the chain's network.")
-    overwrite: bool = option(False, "Replace an existing output.")
-    progress: Callable[[Progress], None] | None = None
-    cancel: threading.Event | None = None
 
     def new_chain(self, lookahead: float | None = None) -> Chain:
         """Filters have state, so a chain that the caller made is copied."""
         if isinstance(self.chain, Chain):
-            return Chain(copy.deepcopy(self.chain.filters))
+            return self.chain.copy(self.model, lookahead)
         return Chain.load(self.chain, model=self.model, lookahead=lookahead)
 
-    def report_progress(self, done: float, total: float | None) -> None:
+
+@dataclass(frozen=True, kw_only=True)
+class Watching(Options):
+    """How a caller follows and stops a job."""
+
+    progress: Callable[[Progress], None] | None = python_option(None, "Called with a Progress as the work goes on.")
+    cancel: threading.Event | None = python_option(None, "Setting it stops the job, which raises CancelledError.")
+
+    def report(self, done: float, total: float | None) -> None:
         if self.progress:
             self.progress(Progress(done, total))
 
 
-@dataclass(frozen=True)
-class Job(Analysing, Generic[Report]):
-    input: Place
-    output: Place
-    _: KW_ONLY
+@dataclass(frozen=True, kw_only=True)
+class Job(Options, Generic[Report]):
+    input: Source = argument("A video or image: a file name, a URL, '-' for standard input, or a binary file object.")
+    output: Destination = argument("Where to write, in the same forms. Its ending chooses the format.")
+    analysing: Analysing = group(Analysing())
     analysis: FileName | None = file_option(None, "Reuse what 'vidsal analyze' stored for this video.")
     start: str | float | None = option(None, "Begin at this time, in seconds or as MM:SS.", "TIME")
     end: str | float | None = option(None, "Stop at this time.", "TIME")
-    stream: Annotated[int, Meta(ge=0)] | None = option(None, "Which video stream, from 0; by default the main one.")
-    input_format: str | None = option(None, "The input's format, for a camera (v4l2, avfoundation, dshow).", "NAME")
     lookahead: Seconds | None = option(None, "Hold back at most this many seconds, for live input.")
-    threads: Annotated[int, Meta(ge=0, le=256)] = option(0, "Decoder and encoder threads; 0 uses every core.")
+    opening: Opening = group(Opening())
+    overwrite: bool = option(False, "Replace an existing output.")
+    watching: Watching = group(Watching())
     suffix: ClassVar[str | None] = None
     """The usual ending of this job's output, if it is not the input's own."""
 
@@ -72,56 +85,71 @@ class Job(Analysing, Generic[Report]):
         if self.span.start >= self.span.end:
             raise OptionError(f"end ({self.end}) must come after start ({self.start or 0})")
 
-    @cached_property
+    @property
     def span(self) -> Span:
         return Span(parse_time("start", self.start or 0), math.inf if self.end is None else parse_time("end", self.end))
 
-    def targets(self) -> list[Place]:
+    def targets(self) -> list[Destination]:
         """The outputs that the job will write."""
         return [self.output]
 
     def files_read(self) -> list[Any]:
-        return [self.input, self.analysis, self.model, None if isinstance(self.chain, Chain) else self.chain]
+        chain = self.analysing.chain
+        return [self.input, self.analysis, self.analysing.model, None if isinstance(chain, Chain) else chain]
+
+    def work(self, session: Session) -> Report:
+        raise NotImplementedError
 
     def run(self) -> Report:
+        cancel = self.watching.cancel or threading.Event()
+        low_delay = self.lookahead is not None and self.lookahead < _LOW_DELAY_SECONDS
         with single_threaded_libraries(), Staging(self.overwrite, self.files_read()) as staging:
-            for path in filter(None, map(path_of, self.targets())):
-                staging.check(path)
-            with closing(Run(self, staging)) as run:
-                result = self.work(run)
-                truncated = run.input.truncated
+            for target in self.targets():
+                staging.check(target)
+            session = Session(self.input, self.opening, self.span, low_delay, staging, self.watching.progress, cancel)
+            with closing(session), interrupt_sets(cancel if session.info.live else None):
+                try:
+                    result = self.work(session)
+                except VidsalError:
+                    if cancel.is_set() and not session.shots:
+                        raise CancelledError("cancelled") from None
+                    raise
+                truncated = session.reader.truncated or session.stalled
         for warning in result.warnings:
             log.warning(warning)
+        read = f"{session.reader.seconds_read - self.span.start:.1f} s"
+        if session.info.live and cancel.is_set():
+            raise CancelledError(
+                f"stopped: {name_of(self.output)} holds {read} ({result.frames} frames)", result.outputs
+            )
         if truncated:
-            read, duration = run.reader.seconds_read, run.input.timeline.duration
-            stated = f" of {duration:.1f} s" if duration and duration > read else ""
+            duration = session.length
+            stated = f" of {duration:.1f} s" if duration and duration > session.reader.seconds_read else ""
             raise TruncatedError(
-                f"{run.input.name} is cut short: {read:.1f} s{stated} ({result.frames} frames) "
+                f"{session.info.name} is cut short: {read}{stated} ({result.frames} frames) "
                 f"could be read, and were written to {name_of(self.output)}",
                 result.outputs,
             )
         return result
 
-    def work(self, run: Run) -> Report:
-        raise NotImplementedError
+    def chain_for(self, session: Session, lookahead: float | None) -> Chain:
+        if self.analysis:
+            return Chain([Replay(self._stored(session, self.analysis))], pixel_aspect=session.info.pixel_aspect)
+        chain = self.analysing.new_chain(lookahead)
+        chain.pixel_aspect = session.info.pixel_aspect
+        return chain
 
+    def observations(self, session: Session, lookahead: float | None) -> Iterator[Observation]:
+        """For work that needs no pixels. With a stored analysis, the source is not decoded."""
+        if not self.analysis:
+            return session.frames(self.chain_for(session, lookahead))
+        stored = self._stored(session, self.analysis)
+        stored.check_spans(self.span, session.info.duration)
+        size = stored.facts.size or shown_size(*next(upright(session.reader.frames(), session.info.pixel_aspect)))
+        return session.noted(session.stages.ahead(stored.observations(size, self.span), 32))
 
-class Runnable(Protocol[Returned]):
-    def run(self) -> Returned: ...
+    def result(self, session: Session) -> Result:
+        return session.result(name_of(self.output))
 
-
-def run_and_release(job: Runnable[Returned]) -> Returned:
-    try:
-        return job.run()
-    finally:
-        gc.collect()  # PyAV's codecs sit in reference cycles, and keep their threads and frames until collected.
-
-
-def as_function(job: Callable[Arguments, Runnable[Returned]]) -> Callable[Arguments, Returned]:
-    """A function that takes the job's options, with its signature and documentation, and runs it."""
-
-    @wraps(job, assigned=("__module__", "__doc__"), updated=())
-    def function(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
-        return run_and_release(job(*arguments, **options))
-
-    return function
+    def _stored(self, session: Session, name: FileName) -> StoredAnalysis:
+        return session.inputs.enter_context(closing(StoredAnalysis(name, session.info)))

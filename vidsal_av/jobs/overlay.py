@@ -2,24 +2,28 @@
 
 from dataclasses import dataclass
 
-from ..media.encoding import Encoding
-from ..media.writer import Carrying
-from ..render.overlay import Overlay
-from .job import Job, as_function
-from .result import Result
-from .run import Run
+from vidsal_av.core.options import group
+from vidsal_av.media.write.encoding import Encoding
+from vidsal_av.media.write.remux import Carrying
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.pipeline.sink import Output
+from vidsal_av.render.overlay import Overlay
+
+from .job import Job
 
 
-@dataclass(frozen=True)
-class OverlayJob(Encoding, Job[Result], Overlay):
+@dataclass(frozen=True, kw_only=True)
+class OverlayJob(Job[Result]):
     """Draw the saliency map over a video, keeping its sound and other tracks.
 
     Example: vidsal overlay clip.mp4 -o out.mp4 --style spotlight
     """
 
-    def work(self, run: Run) -> Result:
-        run.render(run.analysed(), [(self, run.writer(self.output, self, Carrying.OTHER_VIDEOS))])
-        return run.result()
+    look: Overlay = group(Overlay())
+    encoding: Encoding = group(Encoding())
 
-
-overlay = as_function(OverlayJob)
+    def work(self, session: Session) -> Result:
+        sink = session.sink(self.look, Output(self.output, self.encoding, Carrying.OTHER_PICTURES))
+        session.render(self.chain_for(session, self.lookahead), [sink])
+        return self.result(session)

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import av
 
-from ..framing.stills import Candidate, ranked
-from .run import Run
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.pipeline.session import Session
+from vidsal_av.stills.scoring import Candidate, ranked
 
 _LOOKS = 32
+_SPARE = 1.3  # Ranking compares every pair, so it waits until this many times the wanted stills have gathered.
 _ENOUGH_KEYFRAMES = 5
 _POOR_SCORE, _GOOD_SCORE = 0.05, 0.5  # Good takes a sharp, well-lit frame with a clear subject.
 _LONGEST_FULL_READ = 600  # Seconds of video worth reading through in the hope of a better frame.
@@ -17,21 +19,21 @@ _LONGEST_FULL_READ = 600  # Seconds of video worth reading through in the hope o
 class Sampler:
     """Analyses frames one by one, and keeps only a few more than `wanted`, which bounds memory."""
 
-    def __init__(self, run: Run, wanted: int) -> None:
-        self._run, self._wanted = run, wanted
+    def __init__(self, session: Session, chain: Chain, wanted: int) -> None:
+        self._session, self._chain, self._wanted = session, chain, wanted
         self._kept: list[Candidate] = []
         self.times: set[float] = set()
         """Of the frames looked at."""
 
     def best(self) -> list[Candidate]:
         """Keyframes are quickest to reach. Where they are too few or too poor, the frames between are read."""
-        reader, span, length = self._run.reader, self._run.job.span, self._run.length
+        reader, span, length = self._session.reader, self._session.span, self._session.length
         looks = max(_LOOKS, 3 * self._wanted)
-        if length and self._run.input.indexed:
+        if length and self._session.info.indexed:
             keyframes = reader.keyframes([span.start + length * (index + 0.5) / looks for index in range(looks)])
             self._consider(frame for frame in keyframes if span.start <= frame.time < span.end)
         if not self._good_enough():
-            short = (length or 0) * self._run.input.timeline.rate <= 2 * looks
+            short = (length or 0) * self._session.info.rate <= 2 * looks
             self._consider(_spaced(reader.frames(span, every_frame=short), length and length / looks))
         return self._kept[: self._wanted]
 
@@ -42,15 +44,18 @@ class Sampler:
         worst = self._kept[self._wanted - 1].score
         if len(self.times) < _ENOUGH_KEYFRAMES:
             return worst >= _GOOD_SCORE
-        return worst >= _POOR_SCORE or (self._run.length or 0) >= _LONGEST_FULL_READ
+        return worst >= _POOR_SCORE or (self._session.length or 0) >= _LONGEST_FULL_READ
 
     def _consider(self, frames: Iterable[av.VideoFrame]) -> None:
-        run, chain = self._run, self._run.chain()
-        for decoded in run.stages.ahead(frames, 2):
+        session = self._session
+        for decoded in session.stages.ahead(frames, 2):
             if decoded.time not in self.times:
                 self.times.add(decoded.time)
-                self._kept = ranked([*self._kept, *map(Candidate.of, chain.run([decoded]))], self._wanted + 4)
-                run.report_progress(decoded.time)
+                self._kept += map(Candidate.of, self._chain.run([decoded]))
+                if len(self._kept) > _SPARE * self._wanted + 4:
+                    self._kept = ranked(self._kept, self._wanted + 4)
+                session.report_progress(decoded.time)
+        self._kept = ranked(self._kept, self._wanted + 4)
 
 
 def _spaced(frames: Iterable[av.VideoFrame], seconds: float | None) -> Iterator[av.VideoFrame]:

@@ -2,27 +2,27 @@
 
 import math
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Annotated
 
 from av.video.reformatter import VideoReformatter
 from msgspec import Meta
 
-from ..errors import OptionError
-from ..frame import Frame
-from ..framing.cut import cut
-from ..framing.framing import Framing
-from ..framing.path import CropPath
-from ..framing.planner import Planner
-from ..framing.sheet import contact_sheet
-from ..media.images import encode_image, image_kind, is_series, numbered, to_image
-from ..media.opening import Place, path_of
-from ..options import FileName, file_option, option
-from ..vision.arrays import fit_long_side, resize, size_of
-from .job import Job, as_function
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import FileName, file_option, option
+from vidsal_av.media.names import Destination, is_named, labelled, name_of
+from vidsal_av.media.write.images import ImageEncoder, image_kind, is_series, numbered
+from vidsal_av.pipeline.result import Result
+from vidsal_av.pipeline.session import Session
+from vidsal_av.reframe.framing import Framing
+from vidsal_av.reframe.path import CropPath
+from vidsal_av.reframe.planner import Planner
+from vidsal_av.render.window import cut
+from vidsal_av.stills.sheet import contact_sheet
+from vidsal_av.vision.arrays import fit_long_side, resize, size_of
+
+from .job import Job
 from .preview import MOMENTS, write_preview
-from .result import Result
-from .run import Run
 from .sampling import Sampler
 
 _TILE = 400
@@ -64,7 +64,7 @@ class ThumbnailJob(Job[ThumbnailResult]):
     def __post_init__(self) -> None:
         super().__post_init__()
         _ = self.framing
-        if self.count > 1 and not path_of(self.output):
+        if self.count > 1 and not is_named(self.output):
             raise OptionError("several stills need a file name")
         image_kind(self.output, self.format)
         if self.sheet:
@@ -72,49 +72,48 @@ class ThumbnailJob(Job[ThumbnailResult]):
 
     @property
     def framing(self) -> Framing:
-        return Framing(aspect=(self.aspect,) if self.aspect else (), size=self.size)
+        return Framing(aspect=(self.aspect,) if self.aspect else (), size=(self.size,) if self.size else ())
 
-    def targets(self) -> list[Place]:
-        path, extras = path_of(self.output), [place for place in (self.sheet, self.preview) if place]
-        if path is None or (self.count == 1 and not is_series(path)):
+    def targets(self) -> list[Destination]:
+        extras = [name for name in (self.sheet, self.preview) if name]
+        if self.count == 1 and not is_series(self.output):
             return [self.output, *extras]
-        names = range(1, self.count + 1)
-        return [*(numbered(path, n) if is_series(path) else path.with_stem(f"{path.stem}-{n}") for n in names), *extras]
+        name = numbered if is_series(self.output) else lambda output, number: labelled(output, str(number))
+        return [*(name(self.output, number) for number in range(1, self.count + 1)), *extras]
 
-    def work(self, run: Run) -> ThumbnailResult:
-        if self.preview and not run.input.seekable:
+    def work(self, session: Session) -> ThumbnailResult:
+        if self.preview and not session.info.seekable:
             raise OptionError("a preview reads the input again, so it must be a file")
-        if (path := path_of(self.output)) and is_series(path):
-            run.staging.make_folder(path.parent)
-        sampler = Sampler(run, max(self.count, MOMENTS if self.preview else 1))
+        if is_series(self.output):
+            session.staging.make_folder(self.output)
+        sampler = Sampler(session, self.chain_for(session, None), max(self.count, MOMENTS if self.preview else 1))
         chosen = [(candidate, self._framed(candidate.frame)) for candidate in sampler.best()]
-        stills, tiles, kind = [], {}, image_kind(self.output, self.format)
+        stills, tiles, encoder = [], {}, ImageEncoder(image_kind(self.output, self.format), session.info.colour_profile)
         for (candidate, plan), target in zip(chosen[: self.count], self.targets(), strict=False):
             time, scaler = candidate.frame.time, VideoReformatter()
             window = plan.window(time)
             picture = cut(candidate.frame.source, plan.source.size, window, plan.output.size, scaler)
-            image = to_image(picture, Fraction(1), kind, scaler)
-            run.staging.write(target, encode_image(image, kind, run.reader.first))
+            image = encoder.pixels(picture, plan.output.size)
+            session.staging.write(target, encoder.encoded(image))
             tiles[time] = f"{int(time // 60)}:{time % 60:04.1f}", resize(image, fit_long_side(*size_of(image), _TILE))
             place = round(window.x), round(window.y), window.width, window.height
             stills.append(Still(round(time, 6), *place, round(candidate.score, 3)))
         if self.sheet:
             sheet = contact_sheet([tiles[time] for time in sorted(tiles)], math.ceil(math.sqrt(len(tiles))), _TILE)
-            run.staging.write(self.sheet, encode_image(sheet, image_kind(self.sheet)))
+            session.staging.write(
+                self.sheet, ImageEncoder(image_kind(self.sheet), session.info.colour_profile).encoded(sheet)
+            )
         if self.preview:
-            write_preview(run, self.preview, [(candidate.frame.time, plan) for candidate, plan in chosen[:MOMENTS]])
-        result = replace(run.result(), frames=len(sampler.times))
+            write_preview(session, self.preview, [(candidate.frame.time, plan) for candidate, plan in chosen[:MOMENTS]])
+        result = replace(session.result(name_of(self.output), encoder.lost - {"HDR"}), frames=len(sampler.times))
         if len(stills) < self.count:
-            result.warnings.append(f"{run.input.name} gave only {len(stills)} of {self.count} stills")
-        if run.input.cut_short and not run.input.truncated:  # Seeking never ran into the end.
-            result.warnings.append(f"{run.input.name} is cut short; the stills come from what is there")
+            result.warnings.append(f"{session.info.name} gave only {len(stills)} of {self.count} stills")
+        if session.info.cut_short and not session.reader.truncated:  # Seeking never ran into the end.
+            result.warnings.append(f"{session.info.name} is cut short; the stills come from what is there")
         return ThumbnailResult(**vars(result), stills=stills)
 
     def _framed(self, frame: Frame) -> CropPath:
         planner = Planner(self.framing)
         planner.push(frame)
         planner.flush()
-        return planner.path
-
-
-thumbnail = as_function(ThumbnailJob)
+        return planner.path()

@@ -8,13 +8,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..chain import Chain
-from ..errors import InputError, reason
-from ..frame import Frame
-from ..media.input import Input
-from ..media.reader import Reader
-from ..options import FileName
-from ..vision.arrays import Array
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.core.errors import InputError, reason
+from vidsal_av.core.options import FileName
+from vidsal_av.media.read.sources import open_reader
+from vidsal_av.render.drawable import DrawableFrame
+from vidsal_av.vision.arrays import Array
 
 _DAVIS_RATE = 24
 
@@ -26,7 +25,7 @@ class Clip:
     """A video, or a folder of numbered JPEGs."""
     masks: Path
 
-    def labelled(self, chain: Chain) -> Iterator[tuple[Frame, Array]]:
+    def labelled(self, chain: Chain) -> Iterator[tuple[DrawableFrame, Array]]:
         """The analysed frames that have a mask with a subject in it, and that mask."""
         masks, count = _numbered(self.masks, "*.png"), 0
         for count, (number, frame) in enumerate(self.analysed(chain), 1):  # noqa: B007
@@ -35,15 +34,15 @@ class Clip:
         if masks:
             raise InputError(f"{masks[min(masks)]} has no frame: {self.name} has {count}, and masks count from 0")
 
-    def analysed(self, chain: Chain) -> Iterator[tuple[int, Frame]]:
+    def analysed(self, chain: Chain) -> Iterator[tuple[int, DrawableFrame]]:
         if self.pictures.is_dir():
             images = _numbered(self.pictures, "*.jpg")
             chain.rate, chain.array_format, chain.pixel_aspect = _DAVIS_RATE, "bgr24", None
             yield from zip(images, chain.run(map(_read_image, images.values())), strict=True)
         else:
-            with closing(Input(self.pictures)) as video:
-                chain.pixel_aspect = video.pixel_aspect
-                yield from enumerate(chain.run(Reader(video).frames()))
+            with closing(open_reader(self.pictures)) as video:
+                chain.pixel_aspect = video.info.pixel_aspect
+                yield from enumerate(chain.run(video.frames()))
 
 
 def find_clips(data: FileName) -> list[Clip]:

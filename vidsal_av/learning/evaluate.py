@@ -2,15 +2,16 @@
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, astuple, dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from ..chain import Chain
-from ..errors import InputError, OptionError
-from ..jobs.job import Analysing, as_function
-from ..jobs.threads import Stages, single_threaded_libraries
-from ..media.staging import Staging
-from ..options import FileName, file_option
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.core.errors import InputError, OptionError
+from vidsal_av.core.options import FileName, Options, argument, file_option, group, option
+from vidsal_av.jobs.job import Analysing, Watching
+from vidsal_av.media.write.staging import Staging
+from vidsal_av.pipeline.threads import Stages, single_threaded_libraries
+
 from .clips import Clip, find_clips
 from .metrics import Measures, Scores
 
@@ -36,30 +37,32 @@ class Evaluation:
         return "\n".join(lines)
 
 
-def measure(clips: Sequence[Clip], chain_for: Callable[[Clip], Chain], job: Analysing) -> dict[str, Measures]:
+def measure(clips: Sequence[Clip], chain_for: Callable[[Clip], Chain], watching: Watching) -> dict[str, Measures]:
     """Maps are scored as `vidsal mask` writes them."""
-    measures, stages = {}, Stages(job.cancel)
+    measures, stages = {}, Stages(watching.cancel)
     try:
         for done, clip in enumerate(clips, 1):
             labelled = stages.ahead(clip.labelled(chain_for(clip)), 4)
             if measured := Measures.of((frame.mask().to_ndarray(), mask) for frame, mask in labelled):
                 measures[clip.name] = measured
-            job.report_progress(done, len(clips))
+            watching.report(done, len(clips))
     finally:
         stages.stop()
     return measures
 
 
-@dataclass(frozen=True)
-class EvaluateJob(Analysing):
+@dataclass(frozen=True, kw_only=True)
+class EvaluateJob(Options):
     """Score a chain on labelled clips: CLIP/video.mp4 with CLIP/masks/NNNNN.png, or DAVIS's layout.
 
     Example: vidsal evaluate clips/ --chain classic --plot curves.png
     """
 
-    data: FileName
-    _: KW_ONLY
+    data: FileName = argument("A folder of labelled clips.")
     plot: FileName | None = file_option(None, "Draw precision-recall and ROC curves (.png, .svg, .pdf).")
+    analysing: Analysing = group(Analysing())
+    overwrite: bool = option(False, "Replace an existing output.")
+    watching: Watching = group(Watching())
 
     def run(self) -> Evaluation:
         kind = Path(self.plot or "x.png").suffix.lower()
@@ -68,7 +71,7 @@ class EvaluateJob(Analysing):
         with single_threaded_libraries(), Staging(self.overwrite) as staging:
             if self.plot:
                 staging.check(Path(self.plot))
-            measures = measure(find_clips(self.data), lambda _: self.new_chain(), self)
+            measures = measure(find_clips(self.data), lambda _: self.analysing.new_chain(), self.watching)
             evaluation = Evaluation.of(measures)
             if self.plot:
                 staging.write(self.plot, _curves(list(measures.values()), kind[1:]))
@@ -92,6 +95,3 @@ def _curves(clips: list[Measures], kind: str) -> bytes:
     )
     figure.savefig(data, format=kind)
     return data.getvalue()
-
-
-evaluate = as_function(EvaluateJob)

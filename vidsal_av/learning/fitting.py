@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from ..errors import InputError
-from ..filters.integrator import Integrator
-from ..vision.arrays import Array
-from ..vision.online import balanced
+from vidsal_av.analysis.filters.regions.integrator import Integrator
+from vidsal_av.core.errors import InputError
+from vidsal_av.vision.arrays import Array
+from vidsal_av.vision.online import balanced
 
 _PENALTY = 1000  # The SVM's C, with the examples' importances summing to 1.
 

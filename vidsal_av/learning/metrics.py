@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..vision.arrays import Array, resize, size_of
+from vidsal_av.vision.arrays import Array, resize, size_of
 
 _BETA_SQUARED = 0.3
 _TINY = np.spacing(1)

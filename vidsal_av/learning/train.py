@@ -1,19 +1,20 @@
 """`vidsal train`."""
 
-from dataclasses import KW_ONLY, asdict, dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import tomli_w
 
-from ..chain import Chain
-from ..chain_file import VERSION, Table, build_filters, locate, read_tables
-from ..errors import OptionError
-from ..filters.integrator import Integrator, subject_regions
-from ..jobs.job import Analysing, as_function
-from ..jobs.threads import check_cancel, single_threaded_libraries
-from ..media.staging import Staging
-from ..options import FileName, option
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.chain_file import VERSION, Table, build_filters, locate, read_tables
+from vidsal_av.analysis.filters.regions.integrator import Integrator, subject_regions
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.options import FileName, Options, argument, group, option
+from vidsal_av.jobs.job import Analysing, Watching
+from vidsal_av.media.write.staging import Staging
+from vidsal_av.pipeline.threads import check_cancel, single_threaded_libraries
+
 from .clips import Clip, find_clips
 from .evaluate import Evaluation, measure
 from .fitting import Examples, fit
@@ -33,26 +34,28 @@ class Training:
         return f"Weights: {weights}\n{scores or 'One clip is too few to cross-validate.'}"
 
 
-@dataclass(frozen=True)
-class TrainJob(Analysing):
+@dataclass(frozen=True, kw_only=True)
+class TrainJob(Options):
     """Fit a chain's integrator to labelled clips, and write the result as a chain file.
 
     Example: vidsal train clips/ -o my.toml --chain classic
     """
 
-    data: FileName
-    output: FileName
-    _: KW_ONLY
+    data: FileName = argument("A folder of labelled clips.")
+    output: FileName = argument("The chain file to write.")
     online: bool = option(False, "Go on from the chain's own weights by the online update, instead of starting afresh.")
+    analysing: Analysing = group(Analysing())
+    overwrite: bool = option(False, "Replace an existing output.")
+    watching: Watching = group(Watching())
 
     def run(self) -> Training:
-        if isinstance(self.chain, Chain):
+        if isinstance(self.analysing.chain, Chain):
             raise OptionError("train writes a chain file, so it starts from one: give a name or a path")
-        path = locate(self.chain)
-        tables, place = _with_integrator(read_tables(path, self.model))
+        path = locate(self.analysing.chain)
+        tables, place = _with_integrator(read_tables(path, self.analysing.model))
         filters, clips = build_filters(tables, path), find_clips(self.data)
         start = filters[place] if self.online else None
-        earlier = {name for step in filters[:place] for name in step.adds}
+        earlier = {str(name) for step in filters[:place] for name in step.adds}
         with single_threaded_libraries(), Staging(self.overwrite, [path]) as staging:
             staging.check(Path(self.output))
             names, examples = self._examples(clips, Chain(filters), earlier)
@@ -66,7 +69,7 @@ class TrainJob(Analysing):
             integrator, scores = fitted(None), None
             if len(clips) > 1:
                 folds = [fitted(fold) for fold in range(min(_FOLDS, len(clips)))]
-                scores = Evaluation.of(measure(clips, held_out, self))
+                scores = Evaluation.of(measure(clips, held_out, self.watching))
             tables[place] = {"name": "integrator", **asdict(integrator)}
             staging.write(self.output, tomli_w.dumps({"version": VERSION, "filters": tables}).encode())
         return Training(integrator, scores)
@@ -77,12 +80,12 @@ class TrainJob(Analysing):
         examples: list[list[Examples]] = [[] for _ in clips]
         for done, (clip, found) in enumerate(zip(clips, examples, strict=True), 1):
             for frame, mask in clip.labelled(chain):
-                check_cancel(self.cancel)
+                check_cancel(self.watching.cancel)
                 if len(frame.regions):
-                    names = [feature.name for feature in frame.features if feature.name in earlier]
+                    names = [name for name in frame.features if name in earlier]
                     features = np.column_stack([frame.feature(name) for name in names])
                     found.append(Examples(features, subject_regions(frame, mask), frame.regions.areas))
-            self.report_progress(done, len(clips))
+            self.watching.report(done, len(clips))
         return names, examples
 
 
@@ -101,6 +104,3 @@ def _with_integrator(tables: list[Table]) -> tuple[list[Table], int]:
     added: list[Table] = [{"name": name} for name in before if name not in names]
     integrator = {"name": "integrator", "weights": {feature: 2}, "bias": -1}
     return [*tables[:place], *added, integrator, *after, *tables[place:]], place + len(added)
-
-
-train = as_function(TrainJob)

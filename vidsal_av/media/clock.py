@@ -4,12 +4,11 @@
 class Clock:
     """Repairs one stream's missing, repeated and backward timestamps, and leaves sound ones alone.
 
-    All values are ticks, of which there are `second` to a second. In broadcast formats, whose
-    clocks restart at will, `restarts` takes a long leap forward for a restart too.
+    All values are ticks, of which there are `second` to a second.
     """
 
-    def __init__(self, second: float, step: int, restarts: bool = False) -> None:
-        self._second, self._step, self._restarts = second, max(step, 1), restarts
+    def __init__(self, second: float, step: int) -> None:
+        self._second, self._step = second, max(step, 1)
         self._offset = 0
         self._given: int | None = None
         self._last: int | None = None
@@ -24,7 +23,7 @@ class Clock:
             time = given + self._offset
             leap = given - (given if self._given is None else self._given)
             step = min(step, leap) if leap > 0 and not duration else step  # Where none is stated, learn it.
-            if (leap < -self._second / 4 and time <= last) or (self._restarts and leap > 10 * self._second):
+            if leap < -self._second / 4 and time <= last:
                 self._offset += last + step - time
                 time = last + step
             elif time <= last:  # Short steps let the true clock catch up, so sound stays in sync.

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from ..errors import OptionError, reason
-from ..vision.arrays import Array, resize, size_of
+from vidsal_av.core.errors import OptionError, reason
+from vidsal_av.vision.arrays import Array, resize, size_of
 
 BUILT_IN = Path(__file__).with_name("objectness.onnx")
 _STRIDE = 32
@@ -22,7 +22,7 @@ class Model:
         settings.log_severity_level = 4
         self._path = path
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), settings, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(str(path), settings, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise OptionError(f"{path} is not an ONNX model that can be loaded: {reason(error)}") from None
         inputs = {entry.name: entry.shape for entry in self._session.get_inputs()}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..vision.arrays import Array, sigmoid
-from ..vision.cues import Cues
-from ..vision.jit import compiled
+from vidsal_av.vision.arrays import Array, sigmoid
+from vidsal_av.vision.cues import Columns, Cues, table_of
+from vidsal_av.vision.jit import compiled
 
 BUILT_IN = Path(__file__).with_name("trees.npz")
 
@@ -15,13 +15,17 @@ BUILT_IN = Path(__file__).with_name("trees.npz")
 def predict(cues: Cues) -> Array:
     """Each region's chance of being subject. The second set of trees also sees what the first one thinks."""
     first, second = _stages()
-    return sigmoid(_margins(cues.with_context(sigmoid(_margins(cues.table, *first))), *second))
+    return _chances(cues.with_context(_chances(cues.columns, *first)), *second)
+
+
+def _chances(columns: Columns, names: Array, links: Array, values: Array) -> Array:
+    return sigmoid(_margins(table_of(columns, names), links, values))
 
 
 @cache
-def _stages() -> list[tuple[Array, Array]]:
+def _stages() -> list[list[Array]]:
     with np.load(BUILT_IN) as stored:
-        return [(stored[f"links{stage}"], stored[f"values{stage}"]) for stage in (0, 1)]
+        return [[stored[f"{part}{stage}"] for part in ("cues", "links", "values")] for stage in (0, 1)]
 
 
 @compiled

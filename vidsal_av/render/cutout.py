@@ -6,12 +6,15 @@ import av
 import cv2
 import numpy as np
 
-from ..media.planes import blank_like, copied, depth, has_alpha, planes
-from ..options import option
-from ..vision.arrays import Array, resize, size_of
-from ..vision.box import Box
-from . import Analysed, Look
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import option
+from vidsal_av.media.pixels.colour import from_srgb
+from vidsal_av.media.pixels.planes import blank_like, copied, depth, has_alpha, planes
+from vidsal_av.vision.arrays import Array, resize, size_of
+from vidsal_av.vision.box import Box
+
 from .layers import blurred, fill, flat
+from .look import Look
 from .matte import matte
 from .palette import colour
 
@@ -30,13 +33,15 @@ class Cutout(Look):
         if self.background not in ("transparent", "blur"):
             colour(self.background)
 
-    def render(self, frame: Analysed) -> av.VideoFrame:
+    def render(self, frame: Frame) -> av.VideoFrame:
         source = frame.source
         alpha = matte(frame, (source.width, source.height), _EDGE_CONTRAST)
         if self.background == "transparent":
             return _with_alpha(source, alpha)
         layer = blurred(source, frame.map) if self.background == "blur" else flat(self.background, source, (2, 2))
         result = fill(copied(source), layer)
+        for opacity in planes(result)[3:]:
+            alpha, opacity[:] = alpha * opacity / (2 ** depth(source) - 1), 2 ** depth(source) - 1
         if box := Box.around(cv2.dilate(frame.map, np.ones((9, 9), np.uint8)) > 0):
             for ours, theirs in zip(planes(result)[:3], planes(source), strict=False):
                 behind, share = box.of(ours), resize(box.of(alpha), size_of(box.of(ours)))
@@ -53,7 +58,8 @@ def _with_alpha(source: av.VideoFrame, alpha: Array) -> av.VideoFrame:
         format = source.format.name.replace("yuvj", "yuv").replace("yuv", "yuva").replace("gbrp", "gbrap")
     result = blank_like(source, format=format)
     *colours, opacity = planes(result)
-    for ours, theirs in zip(colours, planes(source), strict=False):
-        ours[:] = theirs
+    shown = cv2.dilate((alpha > 0.002).view(np.uint8), np.ones((3, 3), np.uint8))
+    for ours, theirs, gray in zip(colours, planes(source), from_srgb(np.full((1, 3), 128), source)[0], strict=False):
+        ours[:] = np.where(resize(shown, size_of(ours)), theirs, gray)
     opacity[:] = alpha * np.float32(2 ** depth(source) - 1) + np.float32(0.5)
     return result

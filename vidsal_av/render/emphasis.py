@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
-from ..media.lavfi import Lavfi, LavfiFilter
-from ..media.planes import depth, planes, timed_like
-from ..options import Options, option
-from ..vision.arrays import Array, resize, size_of
-from . import Analysed
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import Options, option
+from vidsal_av.media.pixels.lavfi import Lavfi, LavfiFilter
+from vidsal_av.media.pixels.planes import depth, planes, timed_like
+from vidsal_av.vision.arrays import Array, ramp, resize, size_of
 
 Strength: TypeAlias = Annotated[float, Meta(ge=0, le=3)]
 _BLOCK = 16
@@ -25,6 +25,7 @@ _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 _STALE_SHARE = 0.05
+_UNSURE, _SURE = 0.3, 0.6  # A map's peak.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +34,11 @@ class Emphasis(Options):
 
     strength: Strength = option(1.0, "How far bits move to the subject; 0 is a plain encode.")
 
-    def renderer(self) -> "Emphasiser":
-        return Emphasiser(self.strength)
+    def renderer(self) -> "RoiTagger":
+        return RoiTagger(self.strength)
 
 
-class Emphasiser:
+class RoiTagger:
     def __init__(self, strength: float, gain: float = 1) -> None:
         """`gain` turns x264's offsets into those of another encoder."""
         self._span, self._gain = strength * _QP_SPAN, gain
@@ -45,13 +46,13 @@ class Emphasiser:
         self._tagger: Lavfi | None = None
         self._tagged_levels, self._tagged_time = np.empty(0, int), 0.0
 
-    def push(self, frame: Analysed) -> list[av.VideoFrame]:
-        return [self.tag(frame.source, frame, frame.map)]
+    def push(self, frame: Frame) -> list[av.VideoFrame]:
+        return [self.tag(frame.source, frame, importance_of(frame))]
 
     def flush(self) -> list[av.VideoFrame]:
         return []
 
-    def tag(self, picture: av.VideoFrame, frame: Analysed, saliency: Array) -> av.VideoFrame:
+    def tag(self, picture: av.VideoFrame, frame: Frame, saliency: Array) -> av.VideoFrame:
         """A new frame that shares `picture`'s pixels, with offsets from `saliency`, which covers it."""
         cell = _BLOCK * -(-max(picture.width, picture.height) // (_BLOCK * _MOST_CELLS))
         cells = -(-picture.width // cell), -(-picture.height // cell)
@@ -71,6 +72,8 @@ class Emphasiser:
     def _regions(self, picture: av.VideoFrame, levels: Array, cell: int) -> Iterator[LavfiFilter]:
         step = self._span * self._sureness / _LEVELS
         if step < 0.05 or levels.min() == levels.max():
+            if self._span:  # x265 crashes on a 10-bit frame without regions among frames with them.
+                yield "addroi", "x=0:y=0:w=iw:h=ih:qoffset=0"
             return
         balance = _balance(-step * levels, _detail(picture, size_of(levels)) * (1 + _SUBJECT_EXTRA * self._importance))
         for level in range(levels.max(), levels.min() - 1, -1):  # Where regions overlap, the first wins.
@@ -78,16 +81,20 @@ class Emphasiser:
             for x, y, width, height in _rectangles(levels >= level):
                 yield "addroi", f"x={x * cell}:y={y * cell}:w={width * cell}:h={height * cell}:qoffset={offset}"
 
-    def _follow(self, frame: Analysed, saliency: Array, cells: tuple[int, int]) -> None:
+    def _follow(self, frame: Frame, saliency: Array, cells: tuple[int, int]) -> None:
         """Importance eases in space and time, since a hard or jumping edge in quality shows as a halo or pumping."""
         cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.6, 1)
         importance = np.maximum(cover, cv2.GaussianBlur(cover, (0, 0), 0.7))
-        sureness = min(max((frame.confidence - 0.3) / 0.3, 0), 1)
+        sureness = ramp(frame.presence, _UNSURE, _SURE)
         if not frame.starts_shot and size_of(self._importance) == cells:
             kept = exp((self._time - frame.time) / _SETTLE_SECONDS)
             importance = np.maximum(importance, importance + kept * (self._importance - importance))
             sureness += kept * (self._sureness - sureness)
         self._time, self._importance, self._sureness = frame.time, importance, sureness
+
+
+def importance_of(frame: Frame) -> Array:
+    return frame.map
 
 
 def _detail(picture: av.VideoFrame, cells: tuple[int, int]) -> Array:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import av
 
-from ..media.colour import BT709
-from ..media.planes import timed_like
-from ..options import option
-from ..vision.arrays import to_bytes
-from . import Analysed, Look
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import option
+from vidsal_av.media.pixels.colour import BT709
+from vidsal_av.media.pixels.planes import timed_like
+from vidsal_av.vision.arrays import to_bytes
+
 from .layers import coloured, fill
+from .look import Look
 from .palette import colormap
 
 
@@ -23,7 +25,7 @@ class Heatmap(Look):
         super().__post_init__()
         colormap(self.colormap)
 
-    def render(self, frame: Analysed) -> av.VideoFrame:
+    def render(self, frame: Frame) -> av.VideoFrame:
         heat = timed_like(av.VideoFrame(frame.source.width, frame.source.height, "yuv420p"), frame.source)
         heat.colorspace = heat.color_primaries = heat.color_trc = heat.color_range = BT709
         return fill(heat, coloured(to_bytes(frame.map), colormap(self.colormap), heat))

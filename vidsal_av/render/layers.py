@@ -6,10 +6,11 @@ import av
 import cv2
 import numpy as np
 
-from ..media.colour import from_srgb
-from ..media.planes import copied, planes
-from ..vision.arrays import Array, Size, fit_long_side, resize, size_of
-from ..vision.box import Box
+from vidsal_av.media.pixels.colour import from_srgb
+from vidsal_av.media.pixels.planes import copied, planes
+from vidsal_av.vision.arrays import Array, Size, fit_long_side, resize, size_of
+from vidsal_av.vision.box import Box
+
 from .palette import colour
 
 Layer = Sequence[Array]

@@ -7,10 +7,11 @@ import av
 import cv2
 import numpy as np
 
-from ..media.planes import blank_like, planes
-from ..options import Unit, option
-from ..vision.arrays import fit_long_side, resize, size_of, to_bytes
-from . import Analysed
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import Unit, option
+from vidsal_av.media.pixels.planes import blank_like, planes
+from vidsal_av.vision.arrays import fit_long_side, resize, size_of, to_bytes
+
 from .heatmap import Heatmap
 from .layers import coloured, composite, flat
 from .palette import colormap
@@ -23,7 +24,7 @@ class Overlay(Heatmap):
     opacity: Unit = option(0.6, "How strongly to draw; 0 leaves the picture as it is.")
     style: Literal["heat", "spotlight", "outline", "side-by-side"] = option("heat", "How to show the subject.")
 
-    def render(self, frame: Analysed) -> av.VideoFrame:
+    def render(self, frame: Frame) -> av.VideoFrame:
         source, values = frame.source, frame.map
         if self.style == "spotlight":
             return composite(source, flat("black", source, size_of(values)), (1 - values) * self.opacity)

@@ -6,8 +6,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ..errors import OptionError, suggestion
-from ..vision.arrays import Array
+from vidsal_av.core.errors import OptionError, suggestion
+from vidsal_av.vision.arrays import Array
 
 _COLORMAPS = {name[9:].lower(): getattr(cv2, name) for name in dir(cv2) if name.startswith("COLORMAP_")}
 _COLOURS = {

@@ -61,3 +61,16 @@ def sigmoid(values: Array) -> Array:
 def to_bytes(unit: Array) -> Array:
     """Values in 0..1 as uint8."""
     return cv2.convertScaleAbs(unit, alpha=255)
+
+
+def peak_level(values: Array) -> float:
+    """The mean of a map's top half percent."""
+    if not values.size:
+        return 0
+    ordered = np.sort(values[::3, ::3], axis=None)
+    return float(ordered[-1 - len(ordered) // 200 :].mean())
+
+
+def ramp(value: float, zero: float, one: float) -> float:
+    """0 at `zero`, 1 at `one`, straight between them and flat beyond."""
+    return float(min(max((value - zero) / (one - zero), 0), 1))

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from .arrays import Array, size_of
+from .arrays import Array, quantile, size_of
 from .box import Box
 
-_BLACK = 14  # The brightest gray level of a bar, with room for compression noise.
-_LIT = 24
+_DARKEST_GRAY = 24  # The brightest level of a bar. A mix-up of ranges turns black into 16.
+_NOISE, _LIT = 14, 24  # In a black bar: what compression leaves, and what is plainly picture.
+_GRAY_NOISE = 8  # Over a gray bar's own level.
 _THINNEST = 0.012
+_TALLEST_MARK = 0.14  # Of the picture: two lines of subtitles, or a logo.
 
 
 def picture_area(gray: Array) -> Box:
     """The part between the bars.
 
-    Bars are black, come in pairs of like size, and end in a straight edge along which much of the
+    Bars are black or nearly, come in pairs of like size, and end in a straight edge along which much of the
     picture is lit. Darkness that fades into a scene, or surrounds a subject, has no such edge.
     """
     height, width = gray.shape
@@ -26,15 +28,17 @@ def picture_area(gray: Array) -> Box:
 
 def _between_bars(gray: Array) -> tuple[int, int]:
     rows = len(gray)
-    if gray[0].sum() > _BLACK * gray.shape[1] or gray[-1].sum() > _BLACK * gray.shape[1]:
+    level = int(max(quantile(gray[0], 0.5), quantile(gray[-1], 0.5)))
+    if level > _DARKEST_GRAY:
         return 0, rows
-    shown = np.flatnonzero((gray > _BLACK).mean(axis=1) > 0.02)
+    lit_shares = (gray > max(_NOISE, level + _GRAY_NOISE)).mean(axis=1)
+    shown = _without_marks(np.flatnonzero(lit_shares > 0.02), lit_shares)
     if len(shown) < 0.2 * rows:
         return 0, rows
     top, bottom = int(shown[0]), int(rows - 1 - shown[-1])
     step = max(1, rows // 200)
     edges = gray[min(top + step, rows - 1)], gray[max(rows - 1 - bottom - step, 0)]
-    lit = [(edge > _LIT).mean() for edge in edges]
+    lit = [(edge > _lit_level(level)).mean() for edge in edges]
     if min(top, bottom) < max(1, _THINNEST * rows):
         return 0, rows
     if abs(top - bottom) <= 0.02 * rows + 1 and max(lit) > 0.5 and min(lit) > 0.15:
@@ -42,9 +46,31 @@ def _between_bars(gray: Array) -> tuple[int, int]:
     return (top, rows - bottom) if min(lit) > 0.9 and abs(top - bottom) < 0.1 * rows else (0, rows)
 
 
-def bars_hold(gray: Array, area: Box) -> bool:
-    """Whether what lies outside `area` is still black. A caption or logo in a bar does not end it."""
+def _lit_level(bar_level: int) -> int:
+    return max(_LIT, bar_level + 2 * _GRAY_NOISE)
+
+
+def _without_marks(shown: Array, lit_shares: Array) -> Array:
+    """The rows of the picture proper. A subtitle or logo is a short, sparse run of rows that lies apart from it."""
+    runs = np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1)
+    solid = [run for run in runs if len(run) > _TALLEST_MARK * len(lit_shares) or lit_shares[run].max(initial=0) > 0.8]
+    return np.concatenate(solid) if solid else shown
+
+
+def _lit_shares(gray: Array, area: Box) -> list[float]:
+    """How much of each bar is lit."""
     x, y, width, height = area.pixels(size_of(gray))
-    bars = gray[: max(y - 1, 0)], gray[y + height + 1 :], gray[:, : max(x - 1, 0)], gray[:, x + width + 1 :]
-    lit = [np.count_nonzero(bar > _LIT) / bar.size for bar in bars if bar.size]
-    return not lit or bool(max(lit) < 0.25 and min(lit) < 0.02)
+    sides = gray[: max(y - 1, 0)], gray[y + height + 1 :], gray[:, : max(x - 1, 0)], gray[:, x + width + 1 :]
+    bars = [bar for bar in sides if bar.size]
+    levels = [min(int(quantile(bar[::2, ::2], 0.3)), _DARKEST_GRAY) for bar in bars]
+    return [np.count_nonzero(bar > _lit_level(level)) / bar.size for bar, level in zip(bars, levels, strict=True)]
+
+
+def bars_hold(gray: Array, area: Box) -> bool:
+    """Whether what lies outside `area` is still dark. Captions and logos in the bars do not end them."""
+    lit = _lit_shares(gray, area)
+    return not lit or (max(lit) < 0.3 and min(lit) < 0.06)
+
+
+def has_marks(gray: Array, area: Box) -> bool:
+    return bool(max(_lit_shares(gray, area), default=0) > 0.002)

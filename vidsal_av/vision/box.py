@@ -1,5 +1,6 @@
 """A rectangle in a picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,18 @@ class Box:
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
+    def area(self) -> float:
+        return max(self.width, 0) * max(self.height, 0)
+
+    def span(self, axis: int) -> tuple[float, float]:
+        """Its two edges along x, which is axis 0, or y."""
+        return (self.top, self.bottom) if axis else (self.left, self.right)
+
     def pixels(self, size: Size) -> tuple[int, int, int, int]:
         """X, y, width and height in a picture of that size; never empty."""
         x, y = min(round(self.left * size[0]), size[0] - 1), min(round(self.top * size[1]), size[1] - 1)
@@ -46,7 +59,7 @@ class Box:
         return image[y : y + height, x : x + width]
 
     def centred_in(self, other: "Box") -> bool:
-        x, y = (self.left + self.right) / 2, (self.top + self.bottom) / 2
+        x, y = self.centre
         return other.left <= x <= other.right and other.top <= y <= other.bottom
 
     def within(self, outer: "Box") -> "Box":
@@ -55,5 +68,36 @@ class Box:
         top, bottom = (outer.top + edge * outer.height for edge in (self.top, self.bottom))
         return Box(left, top, right, bottom)
 
+    def relative_to(self, outer: "Box") -> "Box":
+        """The reverse of `within`."""
+        left, right = ((edge - outer.left) / outer.width for edge in (self.left, self.right))
+        top, bottom = ((edge - outer.top) / outer.height for edge in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
+
+    def grown(self, across: float, down: float) -> "Box":
+        """With a margin on each side, given in shares of the picture."""
+        return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
+
+    def clipped(self, outer: "Box") -> "Box":
+        """The part of it that lies in `outer`. It has no area if they do not meet."""
+        low = max(self.left, outer.left), max(self.top, outer.top)
+        return Box(*low, min(self.right, outer.right), min(self.bottom, outer.bottom))
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.clipped(other).area
+        return shared / (self.area + other.area - shared + 1e-12)
+
+    def rounded(self) -> "Box":
+        """Within a pixel of 8K, and short when it is stored."""
+        return Box(*(round(float(edge), 4) for edge in (self.left, self.top, self.right, self.bottom)))
+
 
 WHOLE = Box()
+
+
+def around_all(boxes: Sequence[Box]) -> Box | None:
+    if not boxes:
+        return None
+    lefts, tops, rights, bottoms = zip(*((box.left, box.top, box.right, box.bottom) for box in boxes), strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))

@@ -37,6 +37,3 @@ def region_graph(regions: Regions, histograms: Array, motion_weight: float) -> R
 def _normalised(descriptors: Array, links: Array, floor: float) -> Array:
     apart = distances(descriptors, descriptors)
     return apart / max((apart * links).max(), floor)
-
-
-NO_GRAPH = RegionGraph(np.empty(0), np.empty(0))

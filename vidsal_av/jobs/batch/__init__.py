@@ -1,28 +1,28 @@
 """`vidsal batch`: one command on many files, on this machine or a Dask cluster."""
 
-import json
 import logging
-import threading
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from ...errors import OutputError
-from ...media.opening import name_of
-from ...media.staging import Staging, remove_leftovers, writing
-from ...options import FileName, Options, option
-from ..job import Job, as_function
-from ..result import Progress
+from vidsal_av.core.errors import OutputError
+from vidsal_av.core.options import FileName, Options, argument, group, option, python_option
+from vidsal_av.jobs.job import Job, Watching
+from vidsal_av.media.cores import cores
+from vidsal_av.media.names import name_of, path_of, renamed
+from vidsal_av.media.write.scratch import remove_leftovers
+from vidsal_av.media.write.staging import Staging
+
+from .fingerprints import first_key_of
 from .planning import plan_jobs
-from .report import Item, finished_items, key_of
+from .report import Item, Report, key_of
 from .workers import on_cluster, on_this_machine
 
 log = logging.getLogger(__name__)
-REPORT = "vidsal-report.jsonl"
 
 
 @dataclass(frozen=True)
@@ -38,93 +38,86 @@ class BatchResult:
         return ", ".join(f"{sum(item.status == s for item in self.items)} {s}" for s in ("done", "skipped", "failed"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BatchJob(Options):
     """Run a command on many files and folders, keeping the folder structure. A rerun skips what is finished.
 
     Example: vidsal batch crop clips/ -o shorts/ --aspect 9:16
     """
 
-    command: str
-    inputs: Sequence[FileName]
-    folder: FileName
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """The command's own options."""
-    _: KW_ONLY
+    command: str = argument("The name of a command that takes one video.")
+    inputs: Sequence[FileName] = argument("Files, and folders to search for videos.")
+    folder: FileName = argument("The folder to write into.")
+    options: Mapping[str, Any] | None = python_option(None, "The command's own options.")
     extension: str | None = option(
         None, "The outputs' ending, such as webm; by default the command's usual one.", "EXT"
     )
     workers: Annotated[int, Meta(ge=1, le=256)] | None = option(None, "Worker processes; by default one a core.")
     scheduler: str | None = option(None, "Run on the Dask cluster whose scheduler is at this address.", "ADDRESS")
-    progress: Callable[[Progress], None] | None = None
-    cancel: threading.Event | None = None
+    watching: Watching = group(Watching())
 
     def run(self) -> BatchResult:
-        jobs = plan_jobs(self.command, self.inputs, Path(self.folder).resolve(), self.options, self.extension)
-        report = Path(self.folder, REPORT)
-        with writing(report):
-            report.parent.mkdir(parents=True, exist_ok=True)
-            finished, items = finished_items(report), []
-            lines = report.open("a", encoding="utf-8")
-        with lines, closing(self._items(jobs, finished)) as each:
+        folder = Path(self.folder).resolve()
+        jobs = plan_jobs(self.command, self.inputs, folder, self.options or {}, self.extension)
+        report, items = Report(Path(self.folder)), []
+        with closing(self._items([(job, key_of(job, folder)) for job in jobs], report)) as each:
             for item in each:
                 items.append(item)
-                with writing(report):
-                    print(json.dumps(asdict(item)), file=lines, flush=True)
+                report.add(item)
                 for message in [*item.warnings, *filter(None, [item.error])]:
                     log.warning(message)
-                if self.progress:
-                    self.progress(Progress(len(items), len(jobs)))
-        return BatchResult(sorted(items, key=lambda item: item.input), str(report))
+                self.watching.report(len(items), len(jobs))
+        report.end()
+        return BatchResult(sorted(items, key=lambda item: item.input), str(report.path))
 
-    def _items(self, jobs: list[Job[Any]], finished: dict[str, Item]) -> Generator[Item, None, None]:
+    def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item, None, None]:
         pending = []
-        for job in jobs:
-            key = key_of(job)
-            if item := _unchanged(finished.get(name_of(job.input)), key) or _blocked(job, key):
+        for job, key in jobs:
+            earlier = report.finished(key) or report.finished(first_key_of(job) or "")
+            if item := _unchanged(earlier, job, key) or _blocked(job, key, report.may_have_written(job, key)):
                 yield item
             else:
                 # The names are free now, so a second try after a worker's death may replace the first one's files.
                 pending.append((replace(job, overwrite=True), key))
-        yield from self._worked(pending)
+        yield from self._worked(pending, report)
 
-    def _worked(self, pending: list[tuple[Job[Any], str]]) -> Iterator[Item]:
-        work = [job for job, _ in pending]
+    def _worked(self, pending: list[tuple[Job[Any], str]], report: Report) -> Iterator[Item]:
+        def begun() -> Iterator[Job[Any]]:
+            for job, key in pending:
+                report.begin(key)
+                yield job
+
         if self.scheduler:
-            outcomes = on_cluster(work, self.scheduler, self.cancel)
+            outcomes = on_cluster(begun(), self.scheduler, self.watching.cancel)
         else:
-            outcomes = on_this_machine(work, self.workers, self.cancel)
+            outcomes = on_this_machine(begun(), min(self.workers or cores(), len(pending)), self.watching.cancel)
         try:
             with closing(outcomes):
                 for index, outcome in outcomes:
                     job, key = pending[index]
-                    status = "failed" if outcome.error else "done"
-                    yield Item(name_of(job.input), status, key=key, **asdict(outcome))
+                    yield Item(name_of(job.input), "failed" if outcome.error else "done", key=key, **asdict(outcome))
         finally:
-            remove_leftovers([target for job in work for target in _targets(job)])
+            remove_leftovers(path for job, _ in pending for target in job.targets() if (path := path_of(target)))
 
 
-def _targets(job: Job[Any]) -> list[Path]:
-    return [Path(name_of(target)) for target in job.targets()]
-
-
-def _unchanged(earlier: Item | None, key: str) -> Item | None:
-    """What to report where an earlier run's outputs still stand."""
-    if earlier is None or earlier.key != key or not all(Path(name).exists() for name in earlier.outputs):
+def _unchanged(earlier: Item | None, job: Job[Any], key: str) -> Item | None:
+    """What to report where an earlier run's outputs still stand, though their folder may have moved."""
+    if earlier is None:
         return None
-    return replace(earlier, status="failed" if earlier.error else "skipped", warnings=[], seconds=0)
+    outputs = [name_of(renamed(job.output, lambda _, name=name: Path(name).name)) for name in earlier.outputs]  # type: ignore[misc]
+    if not all(map(Staging(False).exists, outputs)):
+        return None
+    status = "failed" if earlier.error else "skipped"
+    return replace(earlier, input=name_of(job.input), status=status, outputs=outputs, key=key, warnings=[], seconds=0)
 
 
-def _blocked(job: Job[Any], key: str) -> Item | None:
+def _blocked(job: Job[Any], key: str, is_ours: bool) -> Item | None:
     """Makes the job's folders, and gives the failure if its outputs cannot go there."""
+    staging = Staging(job.overwrite or is_ours)
     try:
-        for target in _targets(job):
-            Staging(job.overwrite).check(target)
-            with writing(target):
-                target.parent.mkdir(parents=True, exist_ok=True)
+        for target in job.targets():
+            staging.check(target)
+            staging.make_folder(target)
     except OutputError as error:
         return Item(name_of(job.input), "failed", [], key, str(error))
     return None
-
-
-batch = as_function(BatchJob)

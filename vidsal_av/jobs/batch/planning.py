@@ -3,17 +3,18 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ...chain_file import built_in_chains
-from ...errors import OptionError, suggestion
-from ...media.images import IMAGE_KINDS
-from ...media.opening import name_of
-from ...options import FileName
-from ..catalogue import VIDEO_JOBS, job_class
-from ..job import Job
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.chain_file import built_in_chains
+from vidsal_av.core.declarations import from_flat, parameters_of
+from vidsal_av.core.errors import OptionError, suggestion
+from vidsal_av.core.options import FileName
+from vidsal_av.jobs.catalogue import VIDEO_JOBS, job_class
+from vidsal_av.jobs.job import Job
+from vidsal_av.media.names import name_of
+from vidsal_av.media.write.images import IMAGE_KINDS, PlainName
 
 log = logging.getLogger(__name__)
 _KEPT = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".gif"}
@@ -30,25 +31,29 @@ def plan_jobs(
     if command not in VIDEO_JOBS:
         raise OptionError(f"there is no command '{command}' to batch: {suggestion(command, VIDEO_JOBS)}")
     kind, names = job_class(command), [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    known = {each.name: each.metadata for each in fields(kind) if each.metadata}
+    known = {name: each for name, each in parameters_of(kind).items() if not each.python_only}
     if name := next((name for name in options if name not in known), None):
         raise OptionError(f"{command} has no option '{name}': {suggestion(name, known)}")
-    files = {name: value for name, value in options.items() if value and known[name]["file"]}
+    files = {name: value for name, value in options.items() if value and known[name].file}
     jobs = []
     for source, relative in _sources(names, folder):
-        target = (folder / relative).with_suffix(f".{extension.lstrip('.')}" if extension else _suffix(command, source))
+        target = PlainName(folder, relative).with_suffix(
+            f".{extension.lstrip('.')}" if extension else _suffix(command, source)
+        )
         own_files = {name: _file_for(name, value, target) for name, value in files.items()}
-        jobs.append(kind(source, target, **{**options, **own_files}))
+        jobs.append(from_flat(kind, {**options, **own_files, "input": source, "output": target}))
     if not jobs:
         raise OptionError(f"there are no videos in {', '.join(map(str, names))}")
-    jobs[0].new_chain()  # A wrong chain should fail once, not for each file.
+    jobs[0].analysing.new_chain()  # A wrong chain should fail once, not for each file.
     _refuse_collisions(jobs)
     return jobs
 
 
-def _file_for(option: str, value: FileName, target: Path) -> FileName:
+def _file_for(option: str, value: Any, target: Path) -> Any:
     if option in _SIDE_OUTPUTS:  # Each input needs its own: clip.plan.json beside clip.mp4.
         return target.with_suffix(f".{Path(value).name}")
+    if isinstance(value, Chain):
+        return value.copy()
     return value if option == "chain" and str(value).lower() in built_in_chains() else Path(value).resolve()
 
 
@@ -78,12 +83,14 @@ def _sources(names: Sequence[FileName], folder: Path) -> Iterator[tuple[Path, Pa
 
 
 def _files_under(root: Path, outputs: Path) -> Iterator[Path]:
-    """All but hidden files and our own outputs."""
-    holds_outputs = outputs.is_relative_to(root.resolve())
-    for path in sorted(root.rglob("*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
-        if path.is_file() and not hidden and not (holds_outputs and path.resolve().is_relative_to(outputs)):
-            yield path
+    """All but hidden files and our own outputs. Linked folders are searched, unless they lead in a circle."""
+    for folder, folders, files in os.walk(root, followlinks=True):
+        above = {parent.resolve() for parent in (Path(folder), *Path(folder).parents)}
+        inside = [(name, Path(folder, name).resolve()) for name in sorted(folders) if not name.startswith(".")]
+        folders[:] = [name for name, real in inside if real not in above and real != outputs]
+        yield from (
+            path for name in sorted(files) if not name.startswith(".") and (path := Path(folder, name)).is_file()
+        )
 
 
 def _refuse_collisions(jobs: list[Job[Any]]) -> None:

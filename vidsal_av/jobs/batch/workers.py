@@ -1,24 +1,31 @@
-"""Runs many jobs in other processes. Each way yields (index, outcome) as jobs end."""
+"""Runs many jobs in other processes. Each way takes a job only when it can start, and yields (index, outcome)."""
 
+import gc
+import itertools
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from ...errors import OptionError, TruncatedError, VidsalError
-from ...media.cores import cores
-from ...media.opening import name_of
-from ..job import Job, run_and_release
-from ..threads import check_cancel
+from vidsal_av.core.declarations import with_values
+from vidsal_av.core.errors import OptionError, TruncatedError, VidsalError
+from vidsal_av.jobs.job import Job
+from vidsal_av.media.cores import cores
+from vidsal_av.media.names import name_of
+from vidsal_av.media.write.scratch import remove_unfinished
+from vidsal_av.pipeline.threads import check_cancel
 
+log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
+_NO_WORKER_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,13 @@ Outcomes = Generator[tuple[int, Outcome], None, None]
 def attempt(job: Job[Any]) -> Outcome:
     started = time.perf_counter()
     try:
-        result = run_and_release(job)
+        result = job.run()
     except TruncatedError as error:
         return Outcome(error.outputs, str(error))
     except Exception as error:  # Whatever one file does, the rest must go on.
         return Outcome(error=str(error) if isinstance(error, VidsalError) else f"{name_of(job.input)}: {error!r}")
+    finally:
+        gc.collect()  # PyAV's codecs keep their threads and frames until collected.
     return Outcome(result.outputs, None, result.warnings, round(time.perf_counter() - started, 3))
 
 
@@ -47,13 +56,26 @@ def _died(job: Job[Any]) -> Outcome:
     return Outcome(error=f"the worker died on {name_of(job.input)}")
 
 
+def _serve_parent() -> None:
+    """Ctrl-C and a hang-up are for the parent to act on. If it is killed, this process goes too."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            remove_unfinished()
+            os._exit(1)
+
+    for name in ("SIGINT", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
 class _Worker:
     """A pool of one process, since a crash breaks a whole pool and should fail only the file that caused it."""
 
     def __init__(self) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        # Ctrl-C is for the parent to act on.
-        self.pool = ProcessPoolExecutor(1, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _serve_parent)
         self._id = self.pool.submit(os.getpid)
 
     def stop(self) -> None:
@@ -62,30 +84,32 @@ class _Worker:
         self.pool.shutdown()
 
 
-def on_this_machine(jobs: Sequence[Job[Any]], count: int | None, cancel: threading.Event | None) -> Outcomes:
-    workers = [_Worker() for _ in range(min(count or cores(), len(jobs)))]
-    waiting, idle = list(enumerate(jobs))[::-1], list(range(len(workers)))
-    running: dict[Future[Outcome], tuple[int, int]] = {}
+def on_this_machine(jobs: Iterable[Job[Any]], count: int, cancel: threading.Event | None) -> Outcomes:
+    workers, waiting = [_Worker() for _ in range(count)], enumerate(jobs)
+    idle = list(range(count))
+    running: dict[Future[Outcome], tuple[int, Job[Any], int]] = {}
     try:
-        while waiting or running:
+        while True:
             check_cancel(cancel)
-            while waiting and idle:
-                (index, job), slot = waiting.pop(), idle.pop()
-                shared = replace(job, threads=job.threads or max(1, cores() // len(workers)))
-                running[workers[slot].pool.submit(attempt, shared)] = index, slot
+            for index, job in itertools.islice(waiting, len(idle)):
+                slot, shared = idle.pop(), with_values(job, threads=job.opening.threads or max(1, cores() // count))
+                running[workers[slot].pool.submit(attempt, shared)] = index, job, slot
+            if not running:
+                return
             for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                index, slot = running.pop(future)
+                index, job, slot = running.pop(future)
                 idle.append(slot)
                 if future.exception():
+                    check_cancel(cancel)  # A signal to the whole group ends the workers first.
                     workers[slot].pool.shutdown()
                     workers[slot] = _Worker()
-                yield index, _died(jobs[index]) if future.exception() else future.result()
+                yield index, _died(job) if future.exception() else future.result()
     finally:
         for worker in workers:
             worker.stop()
 
 
-def on_cluster(jobs: Sequence[Job[Any]], address: str, cancel: threading.Event | None) -> Outcomes:
+def on_cluster(jobs: Iterable[Job[Any]], address: str, cancel: threading.Event | None) -> Outcomes:
     """Dask gives a dead worker's job to another."""
     try:
         import distributed
@@ -94,14 +118,21 @@ def on_cluster(jobs: Sequence[Job[Any]], address: str, cancel: threading.Event |
     except ImportError:
         raise OptionError("a scheduler needs Dask: install this package's 'dask' extra") from None
     except (OSError, ValueError) as error:
-        raise OptionError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        raise OptionError(f"cannot reach a Dask scheduler at {name_of(address)}: {error}") from None
     with client:
-        running = {client.submit(attempt, job, pure=False): index for index, job in enumerate(jobs)}
-        completed = distributed.as_completed(running, loop=client.loop)
-        while running:
+        waiting, running, staffed = enumerate(jobs), dict[Any, tuple[int, Job[Any]]](), time.monotonic()
+        while True:
             check_cancel(cancel)
-            if not completed.has_ready():
-                time.sleep(_POLL_SECONDS)
-                continue
-            index = running.pop(future := next(completed))
-            yield index, future.result() if future.status == "finished" else _died(jobs[index])
+            if threads := sum(client.nthreads().values()):
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > _NO_WORKER_SECONDS:
+                log.warning("the Dask cluster at %s has no worker: waiting for one", name_of(address))
+                staffed = float("inf")
+            for index, job in itertools.islice(waiting, max(2 * threads + 1 - len(running), 0)):
+                running[client.submit(attempt, job, pure=False)] = index, job
+            if not running:
+                return
+            time.sleep(_POLL_SECONDS)
+            for future in [future for future in running if future.done()]:
+                index, job = running.pop(future)
+                yield index, future.result() if future.status == "finished" else _died(job)

@@ -1,0 +1,1 @@
+"""Large public models that label training data. None of them ships."""

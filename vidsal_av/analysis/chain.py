@@ -1,0 +1,167 @@
+"""The chain that runs filters."""
+
+import copy
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import SOUND, Frame
+from vidsal_av.core.options import FileName
+from vidsal_av.render.drawable import DrawableFrame
+from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of, to_bytes
+
+from .chain_file import load_filters
+from .intake import SIDE, VISIBILITY, Decoded, Intake
+from .order import check_order
+from .step import Filter
+
+Relay: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
+Batch: TypeAlias = tuple[list[Frame], bool]
+"""Frames, and whether they are the stream's last."""
+
+
+class Chain:
+    """Decoded frames in, analysed frames out. One chain serves one stream at a time.
+
+    Frames do not carry their pixel aspect, so give the stream's if it is not square. `rate` times
+    arrays and frames without timestamps, and `array_format` says how arrays hold their colours.
+    """
+
+    def __init__(
+        self,
+        filters: Iterable[Filter],
+        *,
+        pixel_aspect: Fraction | None = None,
+        rate: float = 30,
+        array_format: str = "rgb24",
+    ) -> None:
+        if not 1e-3 <= rate <= 1e5:
+            raise OptionError(f"rate cannot be {rate}: give the frames per second")
+        self.filters = tuple(filters)
+        self.pixel_aspect, self.rate, self.array_format = pixel_aspect, rate, array_format
+        self._intake: Intake | None = None
+        self._shot = -1
+        check_order(self.filters)
+
+    @classmethod
+    def load(
+        cls,
+        name: FileName = "default",
+        *,
+        model: FileName | None = None,
+        lookahead: float | None = None,
+        pixel_aspect: Fraction | None = None,
+        rate: float = 30,
+        array_format: str = "rgb24",
+    ) -> "Chain":
+        """A built-in chain or a chain file, with another ONNX `model` or at most `lookahead` seconds of delay."""
+        chain = cls(load_filters(name), pixel_aspect=pixel_aspect, rate=rate, array_format=array_format)
+        chain._adapt(model, lookahead)
+        return chain
+
+    def copy(self, model: FileName | None = None, lookahead: float | None = None) -> "Chain":
+        """The same filters with a state of their own, ready for a new stream. The options are as for `load`."""
+        if self._intake:  # What filters hold of a stream cannot be copied.
+            self.push(None)
+        chain = copy.deepcopy(self)
+        chain._adapt(model, lookahead)
+        return chain
+
+    def _adapt(self, model: FileName | None, lookahead: float | None) -> None:
+        filters: Sequence[Any] = self.filters
+        if model:
+            if not (networks := [step for step in filters if hasattr(step, "use_model")]):
+                raise OptionError("the chain has no network filter to give the model to")
+            for network in networks:
+                network.use_model(model)
+        if lookahead is not None and (wanted := self.lookahead_seconds) > lookahead:
+            for step in (step for step in filters if step.lookahead_seconds):
+                step.lookahead_seconds *= lookahead / wanted
+
+    @property
+    def lookahead_frames(self) -> int:
+        return sum(step.lookahead_frames for step in self.filters)
+
+    @property
+    def lookahead_seconds(self) -> float:
+        return sum(step.lookahead_seconds for step in self.filters)
+
+    @property
+    def listens(self) -> bool:
+        """Whether any filter needs the sound."""
+        return any(SOUND.name in map(str, step.needs) for step in self.filters)
+
+    def push(self, decoded: Decoded | None) -> list[DrawableFrame]:
+        """The frames that are ready after this picture or sound. None drains the chain for another stream."""
+        return self._finished(*_through(self.filters, *self._taken_in(decoded)))
+
+    def run(self, stream: Iterable[Decoded], relay: Relay = iter) -> Iterator[DrawableFrame]:
+        """Analyse a whole stream. A `relay` that iterates on another thread lets the chain's stages overlap."""
+        if self._intake:  # An earlier stream was left part-way.
+            self.push(None)
+        batches: Iterable[Batch] = map(self._taken_in, itertools.chain(stream, [None]))
+        for place, stage in enumerate(_stages(self.filters)):
+            batches = _staged(stage, relay(batches) if place else batches)
+        for batch in batches:
+            yield from self._finished(*batch)
+
+    def _taken_in(self, decoded: Decoded | None) -> Batch:
+        if self._intake is None:
+            self._intake = Intake(self.pixel_aspect or Fraction(1), self.rate, self.array_format, self.listens)
+        return (self._intake.flush(), True) if decoded is None else (self._intake.push(decoded), False)
+
+    def _finished(self, frames: list[Frame], ended: bool) -> list[DrawableFrame]:
+        finished = []
+        for frame in frames:
+            self._shot += frame.starts_shot
+            known = {each.name: getattr(frame, each.name) for each in fields(frame)}
+            finished.append(DrawableFrame(**known | {"shot": self._shot, "map": _map_of(frame)}))
+        if ended:
+            self._intake, self._shot = None, -1
+        return finished
+
+
+def _map_of(frame: Frame) -> Array:
+    """The saliency over the whole picture, at the size and the 256 levels that a stored analysis has."""
+    if frame.map.size:
+        return frame.map
+    levels = np.zeros(fit_long_side(*frame.size, SIDE, 2)[::-1], np.uint8)
+    inside = frame.area.of(levels)
+    inside[:] = to_bytes(resize(frame.saliency * np.float32(frame[VISIBILITY]), size_of(inside)))
+    return levels / np.float32(255)
+
+
+def _stages(filters: Sequence[Filter]) -> list[list[Filter]]:
+    """The filters that share a thread."""
+    stages: list[list[Filter]] = [[]]
+    for step in filters:
+        if getattr(step, "starts_thread", False):
+            stages.append([])
+        stages[-1].append(step)
+    return stages
+
+
+def _staged(filters: Sequence[Filter], batches: Iterable[Batch]) -> Iterator[Batch]:
+    return (_through(filters, frames, ended) for frames, ended in batches if frames or ended)
+
+
+def _through(filters: Sequence[Filter], frames: list[Frame], ended: bool) -> Batch:
+    """Each filter is flushed when a cut reaches its own input, since those before it may still hold the old shot."""
+    for step in filters:
+        passed = []
+        for frame in frames:
+            if frame.starts_shot:
+                passed += step.flush()
+            passed += step.push(frame)
+        frames = passed + step.flush() if ended else passed
+    return frames, ended
+
+
+def saliency(frames: Iterable[Decoded], chain: FileName | Chain = "default") -> Iterator[DrawableFrame]:
+    """Analyse any PyAV frames or RGB arrays."""
+    return (chain if isinstance(chain, Chain) else Chain.load(chain)).run(frames)

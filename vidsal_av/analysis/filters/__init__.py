@@ -1,0 +1,1 @@
+"""The built-in filters, one a file. A file's name is the filter's name in chain files."""

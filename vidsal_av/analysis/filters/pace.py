@@ -1,0 +1,42 @@
+"""Lets the costly filters run only a few times a second."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from vidsal_av.analysis.step import SKIPPED, Positive, Step
+from vidsal_av.core.frame import Frame
+
+from .flow import FLOW
+
+_CALM, _BRISK = 0.1, 0.3  # Long sides per second.
+
+
+@dataclass
+class Pace(Step):
+    """Marks all but `per_second` frames a second as skipped, falling to `when_calm` as the motion dies down.
+
+    A shot's first frame is never skipped.
+    """
+
+    per_second: Positive = 5
+    when_calm: Positive | None = None
+    adds = (SKIPPED,)
+
+    def __post_init__(self) -> None:
+        self.needs = (FLOW,) if self.when_calm else ()
+        self.forget()
+
+    def forget(self) -> None:
+        self._last = -inf
+
+    def apply(self, frame: Frame) -> Frame:
+        peak_speed = frame[FLOW].peak_speed if self.when_calm else 0
+        rates = self.when_calm or self.per_second, self.per_second
+        period = 1 / float(np.interp(peak_speed, (_CALM, _BRISK), rates))
+        due = self._last + period
+        if frame.time < due - 1e-3:
+            return frame.with_signal(SKIPPED, True)
+        self._last = due if frame.time < due + period else frame.time
+        return frame

@@ -1,0 +1,1 @@
+"""What every part shares: errors, options, and the record that travels down the chain."""

@@ -1,0 +1,136 @@
+"""The record that travels down the chain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import av
+import msgspec
+import numpy as np
+
+from vidsal_av.vision.arrays import Array, Size, peak_level
+from vidsal_av.vision.box import WHOLE, Box, around_all
+from vidsal_av.vision.regions import NO_REGIONS, Regions
+
+from .errors import OptionError, suggestion
+from .keys import Feature, Key, hold
+from .sound import Sound
+from .stored_values import decoded
+from .subject import Subject
+
+T = TypeVar("T")
+
+# The signals that renderers, the planner or users' own filters read. The rest are declared beside their filters.
+SALIENCY = Key[Array]("saliency")
+"""Stands for the field of that name, in `needs` and `adds`."""
+SOUND = Key[Sound]("sound")
+"""It is decoded for a chain in which some filter needs it. A source may have none."""
+TEXT = Key[tuple[Box, ...]]("text", hold, tuple[Box, ...])
+SUBJECTS = Key[tuple[Subject, ...]]("subjects", hold, tuple[Subject, ...])
+CERTAINTY = Key[float]("certainty", hold, float)
+"""0..1: how far the map can be trusted, given that it shows something."""
+BAR_MARKS = Key[bool]("bar_marks", hold, bool)
+"""Whether a subtitle or logo lies in the black bars."""
+REGIONS = Key[Regions]("regions")
+
+
+def _empty() -> Array:
+    return np.empty(0, np.float32)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Observation:
+    """What is known of a picture, without its pixels. Boxes are shares of the whole picture."""
+
+    number: int
+    time: float
+    """Seconds; always rising."""
+    duration: float = 0
+    size: Size
+    """Of the picture as it is shown, in square pixels."""
+    area: Box = WHOLE
+    """The part of the picture between black bars."""
+    starts_shot: bool = False
+    shot: int = 0
+    map: Array = field(default_factory=_empty, repr=False)
+    """The chain's result: float32 saliency, 0..1, over the whole picture, 320 pixels on the long side."""
+    signals: Mapping[str, tuple[Key[Any], Any]] = field(default_factory=dict, repr=False)
+    """All else that filters have added, with its key, by name."""
+
+    def __getitem__(self, key: Key[T]) -> T:
+        value = self.signals[key.name][1]
+        return decoded(value, key.stored_as) if isinstance(value, msgspec.Raw) else value
+
+    def __contains__(self, key: Key[Any]) -> bool:
+        return key.name in self.signals
+
+    def get(self, key: Key[T], default: T) -> T:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def with_signal(self, key: Key[T], value: T) -> Self:
+        return replace(self, signals={**self.signals, key.name: (key, value)})
+
+    @cached_property
+    def text_lines(self) -> tuple[Box, ...]:
+        """Each title, caption or logo."""
+        return self.get(TEXT, ())
+
+    @property
+    def text(self) -> Box | None:
+        """The box around them all."""
+        return around_all(self.text_lines)
+
+    @cached_property
+    def subjects(self) -> tuple[Subject, ...]:
+        return self.get(SUBJECTS, ())
+
+    @cached_property
+    def presence(self) -> float:
+        """How plainly the map shows any subject at all."""
+        return peak_level(self.map)
+
+    @property
+    def confidence(self) -> float:
+        """How sure the chain is that there is a subject, and that the map is right about it."""
+        return self.presence * self.get(CERTAINTY, 1)
+
+    def observation(self) -> "Observation":
+        """Only what a stored analysis would hold."""
+        known = {each.name: getattr(self, each.name) for each in fields(Observation)}
+        lasting = {name: (key, value) for name, (key, value) in self.signals.items() if key.stored_as}
+        return Observation(**known | {"signals": lasting})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frame(Observation):
+    """A picture and what is known of it. Arrays that no filter has added yet are empty."""
+
+    source: av.VideoFrame
+    """The decoded frame, upright and progressive, in a planar format."""
+    pixel_aspect: Fraction = Fraction(1)
+    image: Array = field(default_factory=_empty, repr=False)
+    """The part between the bars as small sRGB bytes, in square pixels. Filters analyse this."""
+    saliency: Array = field(default_factory=_empty, repr=False)
+    """The map so far: 0..1, over `area`, at any size."""
+
+    @cached_property
+    def presence(self) -> float:
+        return peak_level(self.map if self.map.size else self.saliency)
+
+    @property
+    def regions(self) -> Regions:
+        return self.get(REGIONS, NO_REGIONS)
+
+    @property
+    def features(self) -> dict[str, Array]:
+        return {name: value for name, (key, value) in self.signals.items() if isinstance(key, Feature)}
+
+    def with_feature(self, name: str, values: Array) -> Self:
+        return self.with_signal(Feature(name), values)
+
+    def feature(self, name: str) -> Array:
+        if name not in (features := self.features):
+            raise OptionError(f"'{name}' is not a feature of the regions: {suggestion(name, features)}")
+        return features[name]

@@ -1,0 +1,1 @@
+"""A crop path for other programs."""

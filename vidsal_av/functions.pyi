@@ -1,0 +1,627 @@
+"""Made by docs/generate.py from the source; do not edit."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import IO, Any, Literal
+
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.jobs.batch import BatchResult
+from vidsal_av.jobs.encode import EncodeResult
+from vidsal_av.jobs.thumbnail import ThumbnailResult
+from vidsal_av.learning.evaluate import Evaluation
+from vidsal_av.learning.train import Training
+from vidsal_av.pipeline.result import Progress, Result
+from vidsal_av.render.look import Look
+
+def crop(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    pad: str = "blur",
+    preview: bool = False,
+    aspect: str | Sequence[str] | None = (),
+    size: str | Sequence[str] | None = (),
+    zoom: float = 1.0,
+    camera: Literal["auto", "still", "track"] = "auto",
+    fit: Literal["crop", "pad", "auto"] = "crop",
+    keep: str | Sequence[str] | None = (),
+    ignore: str | Sequence[str] | None = (),
+    strength: float = 0.0,
+    save_path: str | PathLike[str] | None = None,
+    save_filter: str | PathLike[str] | None = None,
+    path: str | PathLike[str] | None = None,
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Reframe a video or image around its subject. An output ending in .json gets only the crop path.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        pad: What fills the padding: blur, or a colour such as black or #336699.
+        preview: Draw the window on the uncropped video instead.
+        aspect: The window's shape, such as 9:16. Repeat it for several outputs.
+        size: Scale the output to this size, which also gives the aspect; repeat it.
+        zoom: How far the window may tighten on a small subject.
+        camera: auto moves only when it must, still never within a shot, track keeps the subject centred.
+        fit: auto pads the shots whose subjects or titles cannot fit.
+        keep: A zone that stays in the window, in pixels or percent.
+        ignore: A zone, such as a logo, that does not draw the window.
+        strength: Also move bits to the subject, as 'vidsal encode' does at 1.
+        save_path: Write the crop path as JSON, to edit and render with --path.
+        save_filter: Write the crop path as a filter script for ffmpeg.
+        path: Render this crop path instead of analysing.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def thumbnail(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    aspect: str | None = None,
+    size: str | None = None,
+    count: int = 1,
+    sheet: str | PathLike[str] | None = None,
+    preview: str | PathLike[str] | None = None,
+    format: str | None = None,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> ThumbnailResult:
+    """Write the best stills of a video, cropped around their subject, as JPEG, PNG or WebP.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        aspect: The stills' shape, such as 1:1; by default the picture's own.
+        size: Scale the stills to this size, which also gives the aspect.
+        count: How many stills; several are numbered from 1, best first.
+        sheet: Also write the stills as one contact sheet.
+        preview: Also write a short loop of the best moments (.mp4, .webp, .gif).
+        format: jpg, png or webp; by default the extension's.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def cutout(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    background: str = "transparent",
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Cut the subject out: with alpha (.webm, .mov, .mkv, PNGs), or over another background.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        background: transparent, blur, or a colour such as green or #336699.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def encode(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    strength: float = 1.0,
+    report: bool = False,
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> EncodeResult:
+    """Encode the same video with more of its bits on the subject (x264, x265 or VP9).
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        strength: How far bits move to the subject; 0 is a plain encode.
+        report: Also make a plain encode of equal size, and compare their quality.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def overlay(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    opacity: float = 0.6,
+    style: Literal["heat", "spotlight", "outline", "side-by-side"] = "heat",
+    colormap: str = "turbo",
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Draw the saliency map over a video, keeping its sound and other tracks.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        opacity: How strongly to draw; 0 leaves the picture as it is.
+        style: How to show the subject.
+        colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def heatmap(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    colormap: str = "turbo",
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Write the saliency map alone, in colour, with the source's sound.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def mask(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    threshold: float | None = None,
+    track: bool = False,
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Write the map as a lossless gray video (.mkv), numbered images (masks/%05d.png) or boxes (.jsonl).
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        threshold: Make the mask binary: white where saliency is above this; 0.5 suits most.
+        track: Copy the whole source untouched, and add the mask as a second video track.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def analyze(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Store the analysis as a small .mkv, which other commands reuse with --analysis.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def inspect(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    time: str | float | Sequence[str | float] | None = (),
+    count: int = 4,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Show what each stage of a chain makes of a few frames, side by side in one image.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        time: Show the first analysed frame from this time on; repeat for more.
+        count: Without times, how many frames to spread over the video.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def draw(
+    look: Look,
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    format: str | None = None,
+    codec: str | None = None,
+    crf: float | None = None,
+    preset: str | None = None,
+    bitrate: str | int | None = None,
+    codec_option: str | Sequence[str] | None = (),
+    keep_location: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Render a video with a Look of your own, keeping its sound and other tracks.
+
+    Args:
+        look: What renders each frame.
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        format: The container, such as matroska or mp4; by default the extension's.
+        codec: Any of PyAV's video encoders; by default one that suits the container.
+        crf: Quality; lower is better (x264: 18).
+        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        bitrate: Video bits per second instead of a quality, such as 800k or 4M.
+        codec_option: An encoder option; repeat for more.
+        keep_location: Copy where the video was recorded, which is otherwise left out.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def batch(
+    command: str,
+    inputs: str | PathLike[str] | Sequence[str | PathLike[str]] | None,
+    folder: str | PathLike[str],
+    options: Mapping[str, Any] | None = None,
+    *,
+    extension: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> BatchResult:
+    """Run a command on many files and folders, keeping the folder structure. A rerun skips what is finished.
+
+    Args:
+        command: The name of a command that takes one video.
+        inputs: Files, and folders to search for videos.
+        folder: The folder to write into.
+        options: The command's own options.
+        extension: The outputs' ending, such as webm; by default the command's usual one.
+        workers: Worker processes; by default one a core.
+        scheduler: Run on the Dask cluster whose scheduler is at this address.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def evaluate(
+    data: str | PathLike[str],
+    *,
+    plot: str | PathLike[str] | None = None,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Evaluation:
+    """Score a chain on labelled clips: CLIP/video.mp4 with CLIP/masks/NNNNN.png, or DAVIS's layout.
+
+    Args:
+        data: A folder of labelled clips.
+        plot: Draw precision-recall and ROC curves (.png, .svg, .pdf).
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def train(
+    data: str | PathLike[str],
+    output: str | PathLike[str],
+    *,
+    online: bool = False,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Training:
+    """Fit a chain's integrator to labelled clips, and write the result as a chain file.
+
+    Args:
+        data: A folder of labelled clips.
+        output: The chain file to write.
+        online: Go on from the chain's own weights by the online update, instead of starting afresh.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """

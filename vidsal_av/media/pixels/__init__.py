@@ -1,0 +1,1 @@
+"""A frame's planes, colours and orientation."""

@@ -1,0 +1,1 @@
+"""From a file, pipe, URL or device to frames, sound and packets."""

@@ -1,0 +1,69 @@
+"""Chooses the reader for a source."""
+
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+from msgspec import Meta
+
+from vidsal_av.core.errors import InputError
+from vidsal_av.core.options import Options, key_values, option
+from vidsal_av.media.names import Source, kind_of, name_of
+
+from .info import Reader
+from .input import Input
+from .opening import Bytes, open_bytes, open_container, opens_itself
+from .video import Relay, VideoReader
+
+_MOST_STILL_BYTES = 1 << 30
+_ONLY_STILLS = re.compile(rb"RIFF....WEBP|II\*\0|MM\0\*|....ftyp(heic|heix|heim|heis|mif1|mif2|avif|avis)", re.DOTALL)
+# JPEGs and PNGs also come one after another, as video. Pillow would read a 16-bit PNG at 8.
+_MAYBE_STILLS = re.compile(rb"\xff\xd8\xff|\x89PNG.{20}[^\x10]", re.DOTALL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening(Options):
+    """How a source is opened."""
+
+    stream: Annotated[int, Meta(ge=0)] | None = option(None, "Which video stream, from 0; by default the main one.")
+    input_format: str | None = option(None, "The input's format, for a camera (v4l2, avfoundation, dshow).", "NAME")
+    input_option: Sequence[str] = option((), "An option of that format, such as framerate=30; repeat it.", "KEY=VALUE")
+    threads: Annotated[int, Meta(ge=0, le=256)] = option(0, "Decoder and encoder threads; 0 uses every core.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        key_values("input_option", self.input_option)
+
+
+PLAINLY = Opening()
+
+
+def open_reader(source: Source, opening: Opening = PLAINLY, low_delay: bool = False, relay: Relay = iter) -> Reader:
+    name, format = name_of(source), opening.input_format
+    with ExitStack() as closing:
+        file = None if opens_itself(source, format) else open_bytes(source, closing)
+        if file and not format and _is_still(file, name):
+            return _still_reader(file.read_all(_MOST_STILL_BYTES), name)
+        options = key_values("input_option", opening.input_option)
+        open = partial(open_container, file or str(source), name, format, low_delay, options)
+        input = Input(open, file, name, opening.stream, closing)
+        may_be_still = file and not format and _MAYBE_STILLS.match(file.head) and input.format != "apng"
+        if may_be_still and len(packets := input.peek(2)) == 1:
+            return _still_reader(bytes(packets[0]), name)
+        return VideoReader(input, closing.pop_all(), low_delay, opening.threads, relay)
+
+
+def _is_still(file: Bytes, name: str) -> bool:
+    named_as_one = file.can_seek and kind_of(name) in ("jpg", "jpeg", "jfif", "png", "apng")
+    return bool(_ONLY_STILLS.match(file.head) or (named_as_one and _MAYBE_STILLS.match(file.head)))
+
+
+def _still_reader(data: bytes, name: str) -> Reader:
+    from .stills import StillReader  # Video should not wait for Pillow to load.
+
+    if len(data) > _MOST_STILL_BYTES:
+        raise InputError(f"{name} is past the limit of {_MOST_STILL_BYTES >> 30} GB for an image")
+    return StillReader(data, name)

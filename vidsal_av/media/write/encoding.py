@@ -1,0 +1,135 @@
+"""Which container, encoder and encoder settings an output gets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import av
+from msgspec import Meta
+
+from vidsal_av.core.errors import OptionError, suggestion
+from vidsal_av.core.options import Options, key_values, option
+from vidsal_av.media.names import Destination, kind_of, name_of, path_of
+from vidsal_av.media.pixels.colour import is_hdr
+from vidsal_av.media.pixels.planes import depth
+
+from .encoders import Settings, can_hold_alpha, traits_of
+
+CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm", ".gif": "gif"}
+CONTAINERS |= {".webp": "webp", ".ts": "mpegts", ".avi": "avi", ".nut": "nut"}
+PRESETS = ["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"]
+_ALIASES = {"h264": "libx264", "x264": "libx264", "hevc": "libx265", "h265": "libx265", "x265": "libx265"}
+_ALIASES |= {"vp9": "libvpx-vp9", "vp8": "libvpx", "av1": "libsvtav1", "prores": "prores_ks"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoding(Options):
+    """How video is written."""
+
+    format: str | None = option(None, "The container, such as matroska or mp4; by default the extension's.", "NAME")
+    codec: str | None = option(None, "Any of PyAV's video encoders; by default one that suits the container.", "NAME")
+    crf: Annotated[float, Meta(ge=0, le=63)] | None = option(None, "Quality; lower is better (x264: 18).")
+    preset: str | None = option(None, "Encoder effort, ultrafast to veryslow (default: veryfast).", "NAME")
+    bitrate: str | int | None = option(None, "Video bits per second instead of a quality, such as 800k or 4M.", "RATE")
+    codec_option: Sequence[str] = option((), "An encoder option; repeat for more.", "KEY=VALUE")
+    keep_location: bool = option(False, "Copy where the video was recorded, which is otherwise left out.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.crf is not None and self.bits_per_second:
+            raise OptionError("give either crf or bitrate, not both")
+        key_values("codec_option", self.codec_option)
+        _ = self.bits_per_second, self.named_encoder
+
+    @property
+    def names_quality(self) -> bool:
+        return self.crf is not None or self.bitrate is not None
+
+    @property
+    def bits_per_second(self) -> int:
+        if self.bitrate is None:
+            return 0
+        parts = re.fullmatch(r"(\d+\.?\d*)\s*([km]?)(?:b|bps|bit/s|b/s)?", str(self.bitrate).strip().lower())
+        bits = round(float(parts[1]) * {"": 1, "k": 1e3, "m": 1e6}[parts[2]]) if parts else 0
+        if not 1000 <= bits < 2e9:
+            raise OptionError(f"bitrate cannot be '{self.bitrate}': write it as 800k or 4M")
+        return bits
+
+    @property
+    def named_encoder(self) -> str | None:
+        if self.codec is None:
+            return None
+        name = _ALIASES.get(self.codec.lower(), self.codec.lower())
+        try:
+            encoder = av.Codec(name, "w")
+        except ValueError:
+            raise OptionError(f"there is no encoder '{name}': {suggestion(name, _ALIASES.values())}") from None
+        if encoder.type != "video":
+            raise OptionError(f"{name} is not a video encoder")
+        return encoder.name
+
+    def container_for(self, destination: Destination) -> str:
+        kind = kind_of(destination, self.format)
+        name = CONTAINERS.get(f".{kind}", kind)
+        if name in CONTAINERS.values():
+            return name
+        if self.format:
+            raise OptionError(f"format cannot be '{name}': {suggestion(name, set(CONTAINERS.values()))}")
+        mend = f"end it in one of {' '.join(CONTAINERS)}" if path_of(destination) else "give --format"
+        raise OptionError(f"cannot tell a format from '{name_of(destination)}': {mend}")
+
+    def encoder_for(self, container: str, frame: av.VideoFrame, alpha: bool, lossless: bool = False) -> str:
+        """The named encoder, or the container's usual one among those that lose nothing of the frame."""
+        deep = is_hdr(frame) or (depth(frame) > 8 and not frame.format.is_rgb)
+        choices = {"gif": "gif", "webp": "libwebp_anim", "webm": "libsvtav1" if deep else "libvpx-vp9"}
+        if lossless:
+            choices |= dict.fromkeys(("matroska", "nut", "avi"), "ffv1")
+        if alpha:
+            choices |= {"mov": "prores_ks", "webm": "libvpx-vp9", "matroska": "ffv1" if deep else "libvpx-vp9"}
+        return self.named_encoder or choices.get(container, "libx265" if deep and container != "avi" else "libx264")
+
+    def holds_alpha(self, container: str) -> bool:
+        return container != "mp4" and can_hold_alpha(self.encoder_for(container, av.VideoFrame(2, 2), alpha=True))
+
+    def region_gain(self, container: str) -> float:
+        return traits_of(self.encoder_for(container, av.VideoFrame(2, 2), alpha=False)).region_gain
+
+    def settings_for(self, encoder: str, lossless: bool, live: bool) -> Settings:
+        """Our defaults, under the user's own options."""
+        settings = self._rate_control(encoder, lossless) | self._effort(encoder, live)
+        if encoder == "libx265":
+            settings["x265-params"] = "log-level=none"
+        return merged(settings, key_values("codec_option", self.codec_option))
+
+    def _rate_control(self, encoder: str, lossless: bool) -> Settings:
+        traits = traits_of(encoder)
+        if bits := self.bits_per_second:
+            cap = {"maxrate": str(bits * 3 // 2), "bufsize": str(min(2 * bits, 2**31 - 1))}
+            if encoder == "libx264":  # Its usual tolerance misses by a tenth on short clips.
+                cap["x264-params"] = "ratetol=0.1"
+            return {"b": str(bits)} | (cap if traits.x26x else {})
+        if self.crf is None:
+            return traits.lossless if lossless and traits.lossless else traits.quality
+        if self.crf > traits.highest_crf:
+            raise OptionError(f"crf cannot be {self.crf:g}: {encoder} takes 0 to {traits.highest_crf}")
+        return traits.quality | {"crf": f"{self.crf if traits.x26x else round(self.crf):g}"}
+
+    def _effort(self, encoder: str, live: bool) -> Settings:
+        preset = (self.preset or "veryfast").lower()
+        if "crf" not in traits_of(encoder).quality:  # Hardware encoders have presets of their own; the rest have none.
+            return {"preset": preset} if preset not in PRESETS else {}
+        if encoder == "libsvtav1":
+            return {"preset": str(12 - PRESETS.index(preset)) if preset in PRESETS else preset}
+        if preset not in PRESETS:
+            raise OptionError(f"preset cannot be '{preset}': {suggestion(preset, PRESETS)}")
+        if encoder.startswith("libvpx"):
+            pace = {"cpu-used": str(max(0, 7 - PRESETS.index(preset)))} | ({"row-mt": "1"} if "9" in encoder else {})
+            return pace | ({"deadline": "realtime", "lag-in-frames": "0"} if live else {})
+        return {"preset": preset} | ({"tune": "zerolatency"} if live else {})
+
+
+def merged(settings: Settings, more: Settings) -> Settings:
+    """`more` wins, but lists such as x265-params are joined."""
+    joined = {key: f"{settings[key]}:{more[key]}" for key in settings.keys() & more.keys() if key.endswith("-params")}
+    return settings | more | joined

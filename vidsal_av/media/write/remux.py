@@ -1,0 +1,177 @@
+"""All of a source but the picture: other tracks, cover art, attachments, chapters and titles."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any
+
+import av
+from av.container import OutputContainer
+from av.stream import Disposition, Stream
+
+from vidsal_av.media.read.info import SourceInfo
+from vidsal_av.media.read.input import is_cover
+from vidsal_av.media.span import ALL_OF_IT, Span
+
+from .tags import carried_tags, has_coordinates, is_track_log, without_metadata
+from .tracks import Copy, way_to_carry
+from .waiting import WaitingPackets
+
+# MOV drops a language unless it is spelled as in QuickTime's own list.
+_QUICKTIME_LANGUAGES = {"deu": "ger", "fre": "fra", "nld": "dut", "zho": "chi", "ell": "gre", "isl": "ice"}
+_HOLD_CHAPTERS = ("mp4", "mov", "matroska", "webm", "nut")
+
+
+class Carrying(IntEnum):
+    """What comes along from the source. Each includes those before it."""
+
+    NOTHING = 0
+    TRACKS = 1
+    """Sound, subtitles, chapters, attachments and titles."""
+    OTHER_PICTURES = 2
+    """Cover art and other videos. They would show what a crop or a cutout hides."""
+    PICTURE = 3
+    """The source's own picture is copied, and the frames become a second track."""
+
+
+@dataclass(frozen=True)
+class Carriage:
+    """What an output takes over from its source."""
+
+    carrying: Carrying = Carrying.NOTHING
+    span: Span = ALL_OF_IT
+    """The part of the source that is written. Its start becomes time 0."""
+    keep_location: bool = False
+
+    def streams(self, source: SourceInfo) -> frozenset[int]:
+        """Those whose packets it takes. Video cannot be cut between keyframes, so it is copied only whole."""
+        kinds = {"audio", "subtitle"} if self.carrying else set()
+        if self.carrying >= Carrying.OTHER_PICTURES and self.span == ALL_OF_IT:
+            kinds.add("video")
+        unwanted = None if self.carrying is Carrying.PICTURE else source.video
+        wanted = (each for each in source.streams if each.type in kinds and each is not unwanted)
+        return frozenset(each.index for each in wanted if not is_cover(each))
+
+    def tags(self, tags: dict[str, str], source: SourceInfo) -> dict[str, str]:
+        return carried_tags(tags, self.keep_location, self.span.start, source.rate)
+
+
+class Remuxer:
+    """Adds them to an output whose header is not yet written. `lost` names what is left out."""
+
+    def __init__(
+        self,
+        source: SourceInfo,
+        output: OutputContainer,
+        carriage: Carriage,
+        waiting: WaitingPackets,
+        streams: Collection[int],
+    ) -> None:
+        self._source, self._output, self._carriage, self._waiting = source, output, carriage, waiting
+        self._shift = source.origin + Fraction(carriage.span.start)
+        self.tracks: dict[int, Copy] = {}
+        self.lost: list[str] = []
+        self._covers: list[Any] = []
+        if source.container is None:
+            return
+        output.metadata.update(carriage.tags(source.container.metadata, source))
+        if any(stream.index in streams for stream in source.container.streams.video):
+            output.metadata.pop("timecode", None)
+        self._add_chapters(source.container.chapters())
+        for stream in sorted(source.streams, key=_is_attached):
+            if _is_attached(stream):
+                self._attach(stream)
+            elif stream.index in streams or stream is not source.video:
+                self._add_track(stream, wanted=stream.index in streams)
+
+    def write_until(self, seconds: float) -> None:
+        """Mux the packets that are due by that time of the output."""
+        self._output.mux(self._covers)
+        self._covers = []
+        for index, packet in self._waiting.until(seconds + float(self._shift)):
+            if index in self.tracks and not self._tells_location(index, packet):
+                self._output.mux(list(self.tracks[index].remux(packet)))
+
+    def finish(self) -> None:
+        self.write_until(math.inf)
+        for track in self.tracks.values():
+            self._output.mux(list(track.remux(None)))
+
+    def _tells_location(self, index: int, packet: Any) -> bool:
+        """Drones and dashboard cameras write their position as subtitles."""
+        if self._carriage.keep_location or self.tracks[index].kind != "subtitle":
+            return False
+        tells = has_coordinates(bytes(packet).decode("latin-1"))
+        if tells and (loss := f"the GPS cues of subtitle track {index}") not in self.lost:
+            self.lost.append(loss)
+        return tells
+
+    def _add_track(self, stream: Stream, wanted: bool) -> None:
+        way = way_to_carry(stream, self._output.format.name) if wanted else None
+        if way is None:
+            holds_chapters = stream.type == "data" and stream.name == "bin_data" and stream.container.chapters()
+            if not holds_chapters:
+                self.lost.append(f"{stream.type} track {stream.index}")
+            return
+        length = self._carriage.span.end - self._carriage.span.start
+        self.tracks[stream.index] = track = way(stream, self._output, self._shift, length)
+        tags = self._carriage.tags(stream.metadata, self._source)
+        tags.pop("timecode", None)  # The muxer would need a frame rate, which a copied track does not bring.
+        if self._output.format.name == "mov" and tags.get("language") in _QUICKTIME_LANGUAGES:
+            tags["language"] = _QUICKTIME_LANGUAGES[tags["language"]]
+        track.stream.metadata.update(tags)
+        track.stream.disposition = stream.disposition
+        if stream.type == "video":  # Players must still choose the track that was worked on.
+            default = Disposition.default if stream is self._source.video else Disposition(0)
+            track.stream.disposition = stream.disposition & ~Disposition.default | default
+
+    def _attach(self, stream: Any) -> None:
+        container, cover, data = self._output.format.name, is_cover(stream), self._attachment(stream)
+        if data and container == "matroska" and cover:
+            kind = "png" if stream.codec_context.name == "png" else "jpeg"
+            name = stream.metadata.get("filename", f"cover.{kind.replace('jpeg', 'jpg')}")
+            self._output.add_attachment(name, stream.metadata.get("mimetype", f"image/{kind}"), data)
+        elif data and container == "matroska":
+            self._output.add_attachment(stream.name or "file", stream.mimetype or "application/octet-stream", data)
+        elif data and container == "mp4" and cover and stream.codec_context.name in ("png", "mjpeg"):
+            packet: Any = av.Packet(data)
+            packet.stream = self._output.add_stream_from_template(stream, opaque=True)
+            packet.stream.disposition = Disposition.attached_pic
+            packet.pts, packet.dts, packet.time_base = 0, 0, stream.time_base
+            self._covers.append(packet)
+        else:
+            self.lost.append("cover art" if cover else f"attachment {stream.name}")
+
+    def _attachment(self, stream: Any) -> bytes | None:
+        """As much of it as may be passed on."""
+        data = self._source.covers.get(stream.index) if is_cover(stream) else stream.data
+        is_picture = is_cover(stream) or (stream.mimetype or "").startswith("image/")
+        if not data or (is_picture and self._carriage.carrying < Carrying.OTHER_PICTURES):
+            return None
+        if self._carriage.keep_location:
+            return data
+        if is_picture:
+            return without_metadata(data)
+        return None if is_track_log(stream.name or "", data) else data
+
+    def _add_chapters(self, chapters: list[Any]) -> None:
+        kept: list[Any] = []
+        span, milliseconds = self._carriage.span, Fraction(1, 1000)
+        for chapter in chapters:
+            ticks = chapter["time_base"] or milliseconds
+            start, end = (float(chapter[key] * ticks - self._source.origin) for key in ("start", "end"))
+            if start < span.end and (end > span.start or start >= span.start):
+                times = {"start": max(start, span.start), "end": min(max(end, span.start), span.end)}
+                moved = {key: round((time - span.start) / milliseconds) for key, time in times.items()}
+                tags = self._carriage.tags(chapter["metadata"], self._source)
+                kept.append({"id": len(kept) + 1, "time_base": milliseconds, "metadata": tags, **moved})
+        if self._output.format.name in _HOLD_CHAPTERS:
+            self._output.set_chapters(kept)
+        elif kept:
+            self.lost.append("chapters")
+
+
+def _is_attached(stream: Stream) -> bool:
+    return stream.type == "attachment" or is_cover(stream)

@@ -1,0 +1,163 @@
+"""Outputs are written under temporary names, and appear whole or not at all."""
+
+import io
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from tempfile import gettempdir
+from typing import IO
+
+import av
+
+from vidsal_av.core.errors import OutputError, reason
+from vidsal_av.media.names import Destination, Source, descriptor_of, is_url, name_of, path_of, status_of
+
+from .output import Target
+from .scratch import Scratch
+
+
+@contextmanager
+def writing(name: object) -> Iterator[None]:
+    """Report a failure to write in our own terms. A closed pipe stays a BrokenPipeError."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (av.FFmpegError, OSError) as error:
+        raise OutputError(f"cannot write {name}: {reason(error)}") from None
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device()
+
+
+class _Onward(io.FileIO):
+    """An inherited descriptor. Seeking in it would pass over, or be undone by, what the shell has arranged."""
+
+    def seekable(self) -> bool:
+        return False
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        rest = memoryview(data)
+        while rest:
+            rest = rest[super().write(rest) or 0 :]
+        return len(data)
+
+
+class Staging:
+    """Leaving the block normally moves every file into place; an exception removes them all."""
+
+    def __init__(self, overwrite: bool, inputs: Iterable[Source | None] = ()) -> None:
+        self._overwrite = overwrite
+        self._inputs = [status for source in inputs if source and (status := status_of(source))]
+        self._scratches: dict[Path, Scratch] = {}
+        self._files: dict[Path, Path] = {}
+        self._made: list[Path] = []
+        self._streams: list[IO[bytes]] = []
+        self.written: list[str] = []
+
+    def __enter__(self) -> "Staging":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            if failure is None:
+                self._publish()
+        finally:
+            for stream in self._streams:
+                with suppress(OSError):  # Every write was flushed, so a failure has been reported already.
+                    stream.close()
+            for scratch in self._scratches.values():
+                scratch.remove()
+            for folder in self._made if failure else ():
+                with suppress(OSError):  # Someone else has put a file there.
+                    folder.rmdir()
+
+    def make_folder(self, destination: Destination) -> None:
+        """Its folder, for a series of files. It goes again if the job fails."""
+        if path := path_of(destination):
+            self._made += [each for each in path.parents if not each.exists()]
+            with writing(path.parent):
+                path.parent.mkdir(parents=True, exist_ok=True)
+
+    def exists(self, destination: Destination) -> bool:
+        with writing(name_of(destination)):
+            return (path := path_of(destination)) is not None and path.exists() and not _is_stream(path)
+
+    def check(self, destination: Destination) -> None:
+        name, status = name_of(destination), status_of(destination, standard=1)
+        if status and any(os.path.samestat(status, each) for each in self._inputs):
+            raise OutputError(f"{name} is an input, and is never overwritten")
+        if not self.exists(destination):
+            return
+        if (path := path_of(destination)) and path.is_dir():
+            raise OutputError(f"{name} is a folder: give a file name")
+        if not self._overwrite:
+            raise OutputError(f"{name} exists: use --overwrite to replace it")
+
+    def target(self, destination: Destination) -> Target:
+        """Where to write it: a file that will take its place, or the pipe, device or file object itself."""
+        self.check(destination)
+        if not isinstance(destination, str | os.PathLike):
+            return destination
+        if is_url(destination):
+            raise OutputError(f"cannot write to the URL {name_of(destination)}: write to '-' and pipe it on")
+        path = path_of(destination)
+        with writing(name_of(destination)):
+            if path is None:
+                return _Onward(descriptor_of(destination) or 1, "w", closefd=False)
+            if not _is_stream(path):
+                return self._stand_in(path)
+            self._streams.append(path.open("wb"))
+            return self._streams[-1]
+
+    @contextmanager
+    def opened(self, destination: Destination) -> Iterator[IO[bytes]]:
+        target = self.target(destination)
+        with (
+            writing(name_of(destination)),
+            target.open("wb") if isinstance(target, Path) else nullcontext(target) as file,
+        ):
+            yield file
+
+    def write(self, destination: Destination, data: bytes) -> None:
+        with self.opened(destination) as file:
+            file.write(data)
+            file.flush()
+
+    def scratch(self, destination: Destination) -> Path:
+        """A hidden folder that goes with the job: beside the output if that is a file."""
+        path = path_of(destination)
+        target = Path(os.path.realpath(path)) if path and not _is_stream(path) else Path(gettempdir(), "vidsal")
+        if target.parent not in self._scratches:
+            with writing(name_of(destination)):
+                self._scratches[target.parent] = Scratch(target)
+        return self._scratches[target.parent].path
+
+    def _stand_in(self, name: Path) -> Path:
+        target = Path(os.path.realpath(name))  # A link keeps pointing at the new file.
+        if target in self._files:
+            raise OutputError(f"{name} is named for two outputs")
+        self._files[target] = self.scratch(name) / str(len(self._files))
+        self.written.append(str(name))
+        return self._files[target]
+
+    def _publish(self) -> None:
+        for target in self._files:
+            self.check(target)
+        for target, stand_in in self._files.items():
+            with writing(target):
+                if target.exists():
+                    _take_over_access(target, stand_in)
+                stand_in.replace(target)
+
+
+def _take_over_access(old: Path, new: Path) -> None:
+    """A private file stays private."""
+    with suppress(OSError, AttributeError):  # Only some users, on some systems, may give a file away.
+        os.chown(new, -1, old.stat().st_gid)
+        os.chown(new, old.stat().st_uid, -1)
+    with suppress(PermissionError):  # Some file systems have no modes.
+        shutil.copymode(old, new)

@@ -1,0 +1,1 @@
+"""Joins reading, analysis, rendering and writing."""

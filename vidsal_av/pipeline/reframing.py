@@ -1,0 +1,49 @@
+"""Joins planners, which see only observations, to the frames that wait for them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.keys import Key
+from vidsal_av.reframe.planner import Planner
+from vidsal_av.reframe.view import View
+
+from .delay import DelayLine
+
+VIEWS = Key[Sequence[View]]("views")
+"""One from each planner."""
+_CHAIN_SHARE = 1 / 3  # Of a limited look-ahead. The camera gains more from it than the chain does.
+
+
+def chain_lookahead(total: float | None) -> float | None:
+    return None if total is None else total * _CHAIN_SHARE
+
+
+def planner_lookahead(total: float | None, chain: Chain) -> float | None:
+    return None if total is None else max(total - chain.lookahead_seconds, 0)
+
+
+class Reframer:
+    """Frames come out later, with their VIEWS. The planners all have the same look-ahead."""
+
+    def __init__(self, planners: Sequence[Planner]) -> None:
+        self._planners, self._line = planners, DelayLine()
+
+    def push(self, frame: Frame) -> Iterator[Frame]:
+        self._line.put(frame)
+        return self._released([planner.push(frame) for planner in self._planners])
+
+    def flush(self) -> Iterator[Frame]:
+        """One at a time: seconds of video are held."""
+        return self._released([planner.flush() for planner in self._planners])
+
+    def run(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        try:
+            for frame in frames:
+                yield from self.push(frame)
+            yield from self.flush()
+        finally:
+            self._line.close()
+
+    def _released(self, views: list[list[View]]) -> Iterator[Frame]:
+        return (self._line.get().with_signal(VIEWS, each) for each in zip(*views, strict=True))

@@ -1,0 +1,136 @@
+"""The way from decoder to muxer."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, TypeVar
+
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.intake import unanalysed
+from vidsal_av.analysis.shot import Shot, extend_shots
+from vidsal_av.core.frame import Frame, Observation
+from vidsal_av.media.names import Source
+from vidsal_av.media.read.info import NOTHING, Passthrough, SourceInfo
+from vidsal_av.media.read.sources import Opening, open_reader
+from vidsal_av.media.span import Span
+from vidsal_av.media.write.staging import Staging
+from vidsal_av.render.look import Renderer
+
+from .result import Progress, Result
+from .sink import Output, Sink, Surroundings
+from .threads import Stages
+
+Seen = TypeVar("Seen", bound=Observation)
+_QUEUED_PIXELS = 20_000_000  # Between two threads: nine frames of 1080p.
+_QUEUED_PACKETS = 32
+_STALLED_SECONDS = 10
+
+
+class Session:
+    """The open source, threads and outputs of one job.
+
+    Setting `cancel` abandons a job on a file. A live source cannot be read again, so there it only ends the input.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        opening: Opening,
+        span: Span,
+        low_delay: bool,
+        staging: Staging,
+        progress: Callable[[Progress], None] | None,
+        cancel: threading.Event,
+    ) -> None:
+        self.span, self.staging, self._progress, self._cancel = span, staging, progress, cancel
+        self.reader = open_reader(source, opening, low_delay, self._until_stopped)
+        self.stages = Stages(None if self.info.live else cancel)
+        self.length = span.length(self.info.duration)
+        self.shots: list[Shot] = []
+        self.stalled = False
+        """Whether a live source fell silent before the span's end."""
+        self._surroundings = Surroundings(self.reader, staging, span, low_delay, opening.threads)
+        self._sinks: list[Sink] = []
+        self.inputs = ExitStack()
+        """What is closed once no thread reads any more."""
+        self.inputs.callback(self.reader.close)
+
+    @property
+    def info(self) -> SourceInfo:
+        return self.reader.info
+
+    def close(self) -> None:
+        self.stages.stop(then=self.inputs.close)
+        for sink in self._sinks:
+            sink.close()
+
+    def sink(self, renderer: Renderer | None, output: Output) -> Sink:
+        self._sinks.append(Sink(renderer, output, self._surroundings))
+        return self._sinks[-1]
+
+    def render(
+        self, chain: Chain | None, sinks: Sequence[Sink], between: Callable[[Iterator[Frame]], Iterable[Frame]] = iter
+    ) -> None:
+        """Analyse every frame, pass them through `between`, and render and write each for every sink."""
+
+        def share_out(packet: Any) -> None:
+            for sink in sinks:
+                if packet.stream.index in sink.streams:
+                    sink.waiting.put(packet)
+
+        streams = frozenset(index for sink in sinks for index in sink.streams)
+        for frame in between(self.frames(chain, Passthrough(streams, share_out))):
+            self.stages.check()
+            for sink in sinks:
+                sink.push(frame)
+        for sink in sinks:
+            sink.finish()
+
+    def frames(self, chain: Chain | None, passthrough: Passthrough = NOTHING) -> Iterator[Frame]:
+        """Decoding and each of the chain's stages get a thread. With no chain, frames are only turned upright."""
+        pixels = self.info.video.codec_context.width * self.info.video.codec_context.height if self.info.video else 0
+        depth = min(max(_QUEUED_PIXELS // max(pixels, 1), 2), 32) if pixels else 2
+        on_own_thread = partial(self.stages.ahead, depth=depth)
+        decoded: Any = self.reader.read(self.span, chain is not None and chain.listens, passthrough)
+        decoded = self.stages.ahead(decoded, 2 * depth)
+        if chain is None:
+            return self.noted(on_own_thread(unanalysed(decoded, self.info.pixel_aspect)))
+        chain.pixel_aspect = self.info.pixel_aspect
+        return self.noted(on_own_thread(chain.run(decoded, relay=on_own_thread)))
+
+    def noted(self, stream: Iterable[Seen]) -> Iterator[Seen]:
+        """The same, counted into `shots` and reported as progress."""
+        for seen in stream:
+            self.stages.check()
+            extend_shots(self.shots, seen)
+            yield seen
+            self.report_progress(seen.time + seen.duration)
+
+    def report_progress(self, time: float) -> None:
+        if self._progress:
+            self._progress(Progress(time - self.span.start, self.length))
+
+    def result(self, output_name: str, also_lost: Iterable[str] = ()) -> Result:
+        reader, warnings = self.reader, []
+        if lost := list(dict.fromkeys([*(name for sink in self._sinks for name in sink.lost), *also_lost])):
+            warnings.append(f"left out of {output_name}: {', '.join(lost)}")
+        if reader.damaged:
+            warnings.append(
+                f"{self.info.name} is damaged in {reader.damaged} place{'s' if reader.damaged > 1 else ''}, "
+                f"skipped as a player would; {reader.seconds_read:.1f} s were read"
+            )
+        frames = sum(shot.frames for shot in self.shots)
+        outputs = list(self.staging.written)
+        return Result(outputs=outputs, frames=frames, shots=self.shots, damaged=reader.damaged, warnings=warnings)
+
+    def _until_stopped(self, packets: Iterable[Any]) -> Iterator[Any]:
+        """A live source's packets, read on a thread of their own so that a silent source can still be ended."""
+        started = time.monotonic()
+
+        def is_over(silent_seconds: float) -> bool:
+            self.stalled |= silent_seconds > _STALLED_SECONDS and time.monotonic() - started > self.span.end
+            return self.stalled or self._cancel.is_set()
+
+        return self.stages.ahead(packets, _QUEUED_PACKETS, is_over)

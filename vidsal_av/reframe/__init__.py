@@ -1,0 +1,1 @@
+"""Decides what to show: from observations, never pixels, to a crop path."""

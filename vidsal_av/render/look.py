@@ -1,0 +1,35 @@
+"""What a renderer is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+import av
+
+from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import Options
+
+
+class Renderer(Protocol):
+    """One stream's rendering, which may hold frames back."""
+
+    def push(self, frame: Frame) -> Iterable[av.VideoFrame]: ...
+
+    def flush(self) -> Iterable[av.VideoFrame]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look(Options):
+    """A base for renderings that need nothing but the frame in hand. Write `render`."""
+
+    def render(self, frame: Frame) -> av.VideoFrame:
+        raise NotImplementedError
+
+    def renderer(self) -> Renderer:
+        return self
+
+    def push(self, frame: Frame) -> list[av.VideoFrame]:
+        return [self.render(frame)]
+
+    def flush(self) -> list[av.VideoFrame]:
+        return []

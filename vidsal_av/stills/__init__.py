@@ -1,0 +1,1 @@
+"""Choosing stills, and sheets of them."""

@@ -1,0 +1,86 @@
+"""Which frames make good stills."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+import cv2
+import numpy as np
+
+from vidsal_av.analysis.intake import GRAY, THUMBNAIL
+from vidsal_av.core.frame import Frame
+from vidsal_av.media.pixels.planes import depth, planes
+from vidsal_av.vision.arrays import Array, fit_long_side, quantile, resize, size_of
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    frame: Frame
+    score: float
+    colours: Array
+    """A histogram, by which frames of one shot know each other."""
+    layout: Array
+    """A tiny picture without its mean, of about unit length."""
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Candidate":
+        histogram = cv2.calcHist([frame[THUMBNAIL]], [0, 1, 2], None, [6, 6, 6], [0, 256] * 3).ravel()
+        layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
+        layout -= layout.mean()
+        score = _exposure(frame) * _sharpness(frame) * _subject(frame)
+        return cls(frame, score, histogram / histogram.sum(), layout / np.sqrt(layout @ layout + 1))
+
+
+def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+    """The best `count`, best first. Each choice marks down those like it."""
+    scores, colours, layouts, times = (
+        np.array([attrgetter(name)(each) for each in candidates])
+        for name in ("score", "colours", "layout", "frame.time")
+    )
+    worth, chosen = scores.copy(), list[Candidate]()
+    for _ in range(min(count, len(candidates))):
+        best = int(worth.argmax())
+        chosen.append(candidates[best])
+        likeness = _likeness(
+            np.minimum(colours, colours[best]).sum(axis=1), layouts @ layouts[best], abs(times - times[best])
+        )
+        worth = np.minimum(worth, scores * (1 - 0.97 * likeness))
+        worth[best] = -1
+    return chosen
+
+
+def _likeness(shared_colours: Array, shared_layout: Array, seconds_apart: Array) -> Array:
+    """0 for another scene, 1 for the same picture."""
+    same_scene = np.clip(np.maximum((shared_colours - 0.55) / 0.35, (shared_layout - 0.4) / 0.55), 0, 1)
+    return same_scene * (0.85 + 0.05 * np.maximum(shared_layout, 0) + 0.1 * np.exp(-seconds_apart))
+
+
+def _exposure(frame: Frame) -> float:
+    """Low for dark, washed-out and flat frames, which is what the middle of a fade is."""
+    dark, bright = (quantile(frame[GRAY][::2, ::2], share) / 255 for share in (0.02, 0.99))
+    level = frame[GRAY].mean() / 255
+    return float((min((bright - dark) / 0.7, 1) ** 2 + 1e-6) * min(0.2 + level / 0.3, 1, 0.3 + (1 - level) / 0.3))
+
+
+def _sharpness(frame: Frame) -> float:
+    """Fine detail over coarse on the subject, in the worse direction, as motion blurs only one."""
+    luma = frame.area.of(planes(frame.source)[0])
+    luma = resize(luma, fit_long_side(*size_of(luma), min(640, max(luma.shape)))).astype(np.float32)
+    luma /= 2 ** (depth(frame.source) - 8)
+    weights = resize(frame.area.of(frame.map), size_of(luma)) + 0.03
+    ratios = []
+    for box in ((7, 1), (1, 7)):
+        along = (1, 0) if box[0] > 1 else (0, 1)
+        fine, coarse = (cv2.Sobel(image, cv2.CV_32F, *along) ** 2 for image in (luma, cv2.blur(luma, box)))
+        ratios.append(1 - (np.vdot(coarse, weights) + 1) / (np.vdot(fine, weights) + 1))
+    return float(max(min(ratios), 0.01))
+
+
+def _subject(frame: Frame) -> float:
+    """High for a sure subject that is neither a speck nor the whole frame, nor cut by the top or sides."""
+    saliency = frame.area.of(frame.map)
+    share = float(saliency.mean())
+    decided = float((saliency**2).sum() / (saliency.sum() + 1e-6))
+    cut_off = max(float(edge.mean()) for edge in (saliency[0], saliency[:, 0], saliency[:, -1]))
+    size = np.interp(share, (0, 0.02, 0.1, 0.45, 0.8), (0.1, 0.55, 1, 1, 0.4))
+    return float(0.15 + frame.presence * decided * size * (1 - 0.6 * min(2 * cut_off, 1)))
