@@ -102,11 +102,11 @@ class _Shipped(nn.Module):
 
     def forward(self, gray: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         found = self.network(gray)
-        return found[:, 0].sigmoid(), found[:, 1:5], found[:, 5:] * _SPREADS + _MIDDLES
+        return found[:, 0], found[:, 1:5], found[:, 5:] * _SPREADS + _MIDDLES
 
 
 def save(network: FaceReader, path: Path) -> None:
-    axes = {name: {0: "faces"} for name in ("gray", "score", "box", "expression")}
+    axes = {name: {0: "faces"} for name in ("gray", "logit", "box", "expression")}
     export(_Shipped(network), {"gray": torch.zeros(2, 1, SIDE, SIDE)}, axes, path)
 
 

@@ -73,6 +73,25 @@ def people_scene(people: Stills, backgrounds: Stills, random: Generator) -> Scen
     return _with_prior(Scene(image, speed, sum(persons)), mask, random)
 
 
+def crowd_scene(photos: FacePhotos, objects: Stills, people: Stills, random: Generator) -> Scene:
+    """Something moves briskly, as a whole, before onlookers. They are no subject, even if the prior says so."""
+    photo, boxes = photos[random.integers(len(photos))]
+    while len(boxes) < 3 or (boxes[:, 3] - boxes[:, 1]).max() > 0.13 * len(photo):
+        photo, boxes = photos[random.integers(len(photos))]
+    scale = max(np.divide(SIZE, size_of(photo))) * random.uniform(1, 1.2)
+    image, onlookers = viewed(photo, framing(random, np.divide(size_of(photo), 2), scale)), STILLNESS
+    for _ in range(random.integers(3)):  # Some are pasted too, so that a pasted edge tells the network nothing.
+        other, cutout = place(*_any(objects, random), random, zoom=random.uniform(0.3, 0.6))
+        image, onlookers = blend(image, other, cutout), np.maximum(onlookers, cutout)
+    source, largest = (people, 0.55) if random.random() < 0.3 else (objects, 0.95)
+    other, mask = place(*_any(source, random), random, zoom=random.uniform(0.4, largest))
+    image = blend(image, other, mask)
+    scene = Scene(image, invented_speed(image, [mask], random, True, random.random() < 0.5), mask)
+    near = cv2.blur(mask, (71, 71)) > 0
+    spill = np.maximum(onlookers, near * (noise(random, 6, size=SIZE) > 0.3)).astype(np.float32)
+    return _with_prior(scene, np.maximum(mask, spill), random, spilling=0.25)
+
+
 def clip_scene(clip: Clip, random: Generator) -> Scene:
     """A real frame with its real motion: nearly whole, or around the subject as the second look cuts it."""
     image, mask, speeds = clip[random.integers(len(clip))]
@@ -127,14 +146,14 @@ def _any(stills: Stills, random: Generator) -> tuple[Array, Array]:
     return stills[random.integers(len(stills))]
 
 
-def _with_prior(scene: Scene, everything: Array, random: Generator) -> Scene:
+def _with_prior(scene: Scene, everything: Array, random: Generator, spilling: float = 0.07) -> Scene:
     """Half the scenes start a shot. In some of the rest the prior is wrong, lest the network only copy it."""
     chance = random.random()
     if chance < 0.5:
         return scene
     if chance < 0.55:
         return replace(scene, prior=np.roll(_remembered(everything, random), random.integers(WIDTH), axis=1))
-    return replace(scene, prior=_remembered(everything if chance < 0.62 else scene.subject, random))
+    return replace(scene, prior=_remembered(everything if chance < 0.55 + spilling else scene.subject, random))
 
 
 def _remembered(mask: Array, random: Generator) -> Array:

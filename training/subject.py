@@ -15,9 +15,9 @@ from .export import export, restore
 from .loop import Batch, Batches, fit
 from .network import Objectness
 from .pictures import HALF, HEIGHT, WIDTH
-from .scenes import clip_scene, face_scene, finished, object_scene, people_scene
+from .scenes import clip_scene, crowd_scene, face_scene, finished, object_scene, people_scene
 
-OBJECTS, CLIPS, PEOPLE, FACES = 7, 3, 4, 2  # Scenes of each kind in a batch.
+OBJECTS, CROWDS, CLIPS, PEOPLE, FACES = 5, 2, 4, 3, 2  # Scenes of each kind in a batch.
 CELL = 8
 SMALLEST_FACE = 4.5  # Pixels. Smaller ones are neither faces nor mistakes.
 TALKING_SHARE = 0.08  # Of the scenes of people, those that are frames of talking clips.
@@ -33,6 +33,7 @@ class Material:
 
     def batch(self, random: Generator) -> Batch:
         scenes = [object_scene(self._objects, random) for _ in range(OBJECTS)]
+        scenes += [crowd_scene(self._faces, self._objects, self._people[1], random) for _ in range(CROWDS)]
         scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=CLIPS)]
         for _ in range(PEOPLE):
             if self._talking and random.random() < TALKING_SHARE:

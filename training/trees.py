@@ -1,36 +1,38 @@
-"""Fit the boosted trees of the classic chain on labelled stills. It needs no PyTorch."""
+"""Fit the boosted trees of the classic chain on drawn scenes. It needs no PyTorch and no data."""
 
 import argparse
 from pathlib import Path
 
 import cv2
 import numpy as np
-from scenes import HALF, SIZE, Stills, scene
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from vidsal_av.models.trees import BUILT_IN
 from vidsal_av.vision.arrays import Array, resize
-from vidsal_av.vision.cues import Cues
+from vidsal_av.vision.cues import Cues, table_of
 from vidsal_av.vision.slic import grid_points, lab_planes, seeds_at, slic
+
+from .drawn import drawn_scene
+from .pictures import HALF, SIZE
 
 REGIONS, COMPACTNESS, LEAVES = 200, 20, 48
 
 
-def examples(
-    stills: Stills, indices: range, seed: int, first: HistGradientBoostingClassifier | None
-) -> tuple[Array, Array]:
-    """A random half of each scene's regions, since neighbours say much the same."""
-    random, tables, labels = np.random.default_rng([seed, indices.start]), [], []
-    for index in indices:
-        image, speed, (subject, _) = scene(stills, index, random, crowded=False)
-        lab = lab_planes(image)
+def examples(count: int, seed: int, first: HistGradientBoostingClassifier | None) -> tuple[list[str], Array, Array]:
+    """The cues' names, and a random half of each scene's regions, since neighbours say much the same."""
+    random, tables, labels = np.random.default_rng(seed), [], []
+    for _ in range(count):
+        scene = drawn_scene(random)
+        lab = lab_planes(scene.image)
         regions = slic(lab, seeds_at(lab, grid_points(SIZE, REGIONS)), REGIONS, COMPACTNESS, 3)
-        cues = Cues(regions, resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), HALF), speed)
-        table = cues.with_context(first.predict_proba(cues.table)[:, 1]) if first else cues.table
+        cues = Cues(regions, resize(cv2.cvtColor(scene.image, cv2.COLOR_RGB2GRAY), HALF), scene.speed)
+        columns = cues.columns
+        if first:
+            columns = cues.with_context(first.predict_proba(table_of(columns, columns))[:, 1])
         chosen = random.random(len(regions)) < 0.5
-        tables.append(table[chosen])
-        labels.append(regions.mean(subject)[chosen] > 0.5)
-    return np.concatenate(tables), np.concatenate(labels)
+        tables.append(table_of(columns, columns)[chosen])
+        labels.append(regions.mean(scene.subject)[chosen] > 0.5)
+    return list(columns), np.concatenate(tables), np.concatenate(labels)
 
 
 def as_arrays(model: HistGradientBoostingClassifier) -> tuple[Array, Array]:
@@ -47,13 +49,13 @@ def as_arrays(model: HistGradientBoostingClassifier) -> tuple[Array, Array]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stills", type=Path, help="a folder of zip files with images/NAME.webp and masks/NAME.png")
+    parser.add_argument("--scenes", type=int, default=2500, help="for each of the two stages")
     parser.add_argument("-o", "--output", type=Path, default=BUILT_IN)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    stills, arrays, model = Stills(options.stills), {}, None
-    for stage in (0, 1):  # Each stage gets its own stills, so that the second meets the first one's real mistakes.
-        table, labels = examples(stills, range(stage, len(stills), 2), options.seed, model)
+    arrays, model = {}, None
+    for stage in (0, 1):  # Each stage gets its own scenes, so that the second meets the first one's real mistakes.
+        names, table, labels = examples(options.scenes, 2 * options.seed + stage, model)
         model = HistGradientBoostingClassifier(
             learning_rate=0.12,
             max_iter=90,
@@ -63,6 +65,7 @@ def main() -> None:
             early_stopping=False,
             random_state=options.seed,
         ).fit(table, labels)
+        arrays[f"cues{stage}"] = names
         arrays[f"links{stage}"], arrays[f"values{stage}"] = as_arrays(model)
         print(f"stage {stage}: {table.shape[1]} cues, {model.score(table[::9], labels[::9]):.3f} right", flush=True)
     np.savez_compressed(options.output, **arrays)

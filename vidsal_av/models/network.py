@@ -1,66 +1,74 @@
 """Runs a salient-object network. docs/model.md gives the inputs and outputs."""
 
-from functools import lru_cache
+from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
-import onnxruntime
 
-from vidsal_av.core.errors import OptionError, reason
-from vidsal_av.vision.arrays import Array, resize, size_of
+from vidsal_av.core.errors import OptionError
+from vidsal_av.vision.arrays import Array, Size, resize, size_of
+from vidsal_av.vision.box import Box
+
+from .runtime import loaded
 
 BUILT_IN = Path(__file__).with_name("objectness.onnx")
 _STRIDE = 32
+_HINTS = ("motion", "prior")
+_FACE_LOGIT = -1.5  # Low, since the face reader looks at each candidate again.
+_MOST_FACES = 12
+
+
+@dataclass(frozen=True)
+class Prediction:
+    saliency: Array
+    text: Array | None
+    faces: list[tuple[float, Box]]
+    """Where a face may be, with its logit, likeliest first."""
 
 
 class Model:
-    """Safe to share between threads."""
-
-    def __init__(self, path: Path) -> None:
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1  # Decoding and encoding need the other cores.
-        settings.log_severity_level = 4
-        self._path = path
-        try:
-            self._session = onnxruntime.InferenceSession(str(path), settings, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise OptionError(f"{path} is not an ONNX model that can be loaded: {reason(error)}") from None
-        inputs = {entry.name: entry.shape for entry in self._session.get_inputs()}
-        self._takes_motion = inputs.pop("motion", None) is not None
-        if len(inputs) != 1 or len(shape := next(iter(inputs.values()))) != 4:
-            raise OptionError(f"{path} must take one image of shape (1, 3, height, width), and optionally 'motion'")
-        self._image_name = next(iter(inputs))
+    def __init__(self, name: str) -> None:
+        self._runtime = runtime = loaded(name)
+        images = {name: shape for name, shape in runtime.inputs.items() if name not in _HINTS}
+        if len(images) != 1 or len(shape := next(iter(images.values()))) != 4:
+            wanted = "one image of shape (1, 3, height, width), and optionally 'motion' and 'prior'"
+            raise OptionError(f"{runtime.path} must take {wanted}")
+        self._image_name = next(iter(images))
         self._size = (shape[3], shape[2]) if all(isinstance(side, int) for side in shape[2:]) else None
-        outputs = [entry.name for entry in self._session.get_outputs()]
-        self._outputs = outputs[:1] + ["text"] * ("text" in outputs[1:])
+        self._outputs = runtime.outputs[:1] + [name for name in runtime.outputs[1:] if name in ("text", "faces")]
 
-    def predict(self, rgb: Array, motion: Array, side: int) -> tuple[Array, Array]:
-        """Maps of the subject and of overlaid text. Pictures of any shape get the area of 16:9 at `side`."""
-        width, height = size_of(rgb)
-        scale = side * 0.77 / np.sqrt(width * height) / _STRIDE
-        size = self._size or (
-            min(max(2, round(width * scale)), 32) * _STRIDE,
-            min(max(2, round(height * scale)), 32) * _STRIDE,
+    def input_size(self, shape: tuple[float, float], side: int) -> Size:
+        """Pictures of any shape get the area of 16:9 at `side`."""
+        scale = side * 0.77 / np.sqrt(shape[0] * shape[1]) / _STRIDE
+        width, height = (min(max(2, round(length * scale)), 32) * _STRIDE for length in shape)
+        return self._size or (width, height)
+
+    def predict(self, rgb: Array, motion: Array, prior: Array) -> Prediction:
+        """`rgb` is of an `input_size`; the others are of any."""
+        inputs = {self._image_name: rgb.transpose(2, 0, 1)[None] / np.float32(255)}
+        hints = zip(_HINTS, (motion, prior), strict=True)
+        inputs |= {name: resize(hint, size_of(rgb))[None, None] for name, hint in hints if name in self._runtime.inputs}
+        found = self._runtime.run(inputs, self._outputs)
+        first = found[self._outputs[0]]
+        if first.ndim < 2 or first.size != np.prod(first.shape[-2:]):
+            raise OptionError(f"{self._runtime.path} does not turn an image into one map, but into {first.shape}")
+        if not (first.min() > -0.01 and first.max() < 1.01):
+            raise OptionError(f"{self._runtime.path} gives values outside 0..1: end it with a sigmoid")
+        return Prediction(
+            first.reshape(first.shape[-2:]).astype(np.float32).clip(0, 1),
+            found["text"].reshape(found["text"].shape[-2:]) if "text" in found else None,
+            _face_boxes(found["faces"][0]) if "faces" in found else [],
         )
-        inputs = {self._image_name: resize(rgb, size).transpose(2, 0, 1)[None] / np.float32(255)}
-        if self._takes_motion:
-            inputs["motion"] = resize(motion, size)[None, None]
-        try:
-            maps = [output.reshape(output.shape[-2:]) for output in self._session.run(self._outputs, inputs)]
-        except Exception as error:
-            raise OptionError(f"{self._path} does not turn an image into one map: {error}") from None
-        if not (maps[0].min() > -0.01 and maps[0].max() < 1.01):
-            raise OptionError(f"{self._path} gives values outside 0..1: end it with a sigmoid")
-        return maps[0].astype(np.float32).clip(0, 1), maps[1] if len(maps) > 1 else np.zeros_like(maps[0])
 
 
-def load_model(name: str) -> Model:
-    try:
-        return _loaded(name, Path(name).stat().st_mtime_ns)
-    except OSError as error:
-        raise OptionError(f"cannot read the model {name}: {reason(error)}") from None
-
-
-@lru_cache(maxsize=4)
-def _loaded(name: str, modified: int) -> Model:
-    return Model(Path(name))
+def _face_boxes(cells: Array) -> list[tuple[float, Box]]:
+    """`cells` is (4, rows, columns): a logit, the way to the face's centre, and the log of its size, all in cells."""
+    logits, (columns, rows) = cells[0], size_of(cells[0])
+    peaks = np.argwhere((logits > _FACE_LOGIT) & (logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))))
+    boxes = []
+    for row, column in sorted(peaks.tolist(), key=lambda peak: -logits[*peak])[:_MOST_FACES]:
+        logit, across, down, log_size = cells[:, row, column].tolist()
+        x, y, half = column + 0.5 + across, row + 0.5 + down, float(np.exp(min(log_size, 5))) / 2
+        boxes.append((logit, Box((x - half) / columns, (y - half) / rows, (x + half) / columns, (y + half) / rows)))
+    return boxes
