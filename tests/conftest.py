@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 from footage import DEMO, sliding, write
 from hypothesis import HealthCheck, settings
+from people import conversation, syllables
+
+import vidsal_av as vidsal
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -52,3 +55,13 @@ def run(tmp_path, labelled):
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def talk(tmp_path_factory):
+    """Five seconds: the person on the left speaks for the first half, and the one on the right for the second."""
+    speech, silence = syllables(2.5), np.zeros(60)
+    left, right = np.r_[speech, silence], np.r_[silence, speech]
+    video = conversation(tmp_path_factory.mktemp("talk") / "talk.mp4", left, right, left + right)
+    vidsal.analyze(video, video.with_suffix(".mkv"))
+    return video

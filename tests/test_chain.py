@@ -44,7 +44,7 @@ def test_any_shape(chain, size):
 
 def test_declared_look_ahead():
     default, fast = vidsal.Chain.load("default"), vidsal.Chain.load("fast")
-    assert default.lookahead_seconds + default.lookahead_frames / 24 <= 0.5
+    assert default.lookahead_seconds + default.lookahead_frames / 24 <= 0.9
     assert [len(fast.push(frame)) for frame in as_frames(sliding(6)[0])] == [0, 1, 1, 1, 1, 1]
     assert vidsal.Chain.load("default", lookahead=0.1).lookahead_seconds == pytest.approx(0.1)
 

@@ -31,6 +31,7 @@ from .functions import heatmap as heatmap
 from .functions import inspect as inspect
 from .functions import mask as mask
 from .functions import overlay as overlay
+from .functions import subjects as subjects
 from .functions import thumbnail as thumbnail
 from .functions import train as train
 from .pipeline.graph import Graph as Graph

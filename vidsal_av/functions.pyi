@@ -7,7 +7,9 @@ from typing import IO, Any, Literal
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.jobs.batch import BatchResult
+from vidsal_av.jobs.crop import CropResult
 from vidsal_av.jobs.encode import EncodeResult
+from vidsal_av.jobs.subjects import SubjectsResult
 from vidsal_av.jobs.thumbnail import ThumbnailResult
 from vidsal_av.learning.evaluate import Evaluation
 from vidsal_av.learning.train import Training
@@ -24,13 +26,18 @@ def crop(
     size: str | Sequence[str] | None = (),
     zoom: float = 1.0,
     camera: Literal["auto", "still", "track"] = "auto",
-    fit: Literal["crop", "pad", "auto"] = "crop",
+    fit: Literal["crop", "pad", "split", "auto"] = "crop",
+    min_hold: float = 1.5,
+    safe_area: bool = False,
     keep: str | Sequence[str] | None = (),
     ignore: str | Sequence[str] | None = (),
-    strength: float = 0.0,
+    strength: float | None = None,
+    ladder: str | None = None,
     save_path: str | PathLike[str] | None = None,
     save_filter: str | PathLike[str] | None = None,
+    review: str | PathLike[str] | None = None,
     path: str | PathLike[str] | None = None,
+    follow: str | int | Sequence[str | int] | None = (),
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -43,16 +50,18 @@ def crop(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
-) -> Result:
-    """Reframe a video or image around its subject. An output ending in .json gets only the crop path.
+) -> CropResult:
+    """Reframe a video or image around its subject. Ending in .json, .mlt, .xml or .fcpxml, it gets only the plan.
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
@@ -63,13 +72,18 @@ def crop(
         size: Scale the output to this size, which also gives the aspect; repeat it.
         zoom: How far the window may tighten on a small subject.
         camera: auto moves only when it must, still never within a shot, track keeps the subject centred.
-        fit: auto pads the shots whose subjects or titles cannot fit.
+        fit: crop shows one window, pad the whole picture, split two people; auto chooses for each shot.
+        min_hold: Stay at least this many seconds on a speaker.
+        safe_area: Keep faces and text clear of what short-video apps cover.
         keep: A zone that stays in the window, in pixels or percent.
         ignore: A zone, such as a logo, that does not draw the window.
-        strength: Also move bits to the subject, as 'vidsal encode' does at 1.
-        save_path: Write the crop path as JSON, to edit and render with --path.
+        strength: Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only.
+        ladder: For .m3u8 and .mpd: heights and bit rates, such as 1080:5M,720:3M,360:800k.
+        save_path: Write the plan: as .json for --path, or as .mlt, .xml or .fcpxml.
         save_filter: Write the crop path as a filter script for ffmpeg.
+        review: Write a page that plays the plan and helps to correct it (.html).
         path: Render this crop path instead of analysing.
+        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -82,10 +96,12 @@ def crop(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -101,16 +117,19 @@ def thumbnail(
     count: int = 1,
     sheet: str | PathLike[str] | None = None,
     preview: str | PathLike[str] | None = None,
+    storyboard: str | PathLike[str] | None = None,
     format: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -126,16 +145,19 @@ def thumbnail(
         count: How many stills; several are numbered from 1, best first.
         sheet: Also write the stills as one contact sheet.
         preview: Also write a short loop of the best moments (.mp4, .webp, .gif).
+        storyboard: Also write the WebVTT and sprites that players show while scrubbing.
         format: jpg, png or webp; by default the extension's.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -146,7 +168,10 @@ def cutout(
     input: str | PathLike[str] | IO[bytes],
     output: str | PathLike[str] | IO[bytes],
     *,
-    background: str = "transparent",
+    background: str | PathLike[str] = "transparent",
+    blur: float | None = None,
+    follow: str | int | Sequence[str | int] | None = (),
+    size: str | int | Sequence[str | int] | None = (),
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -154,15 +179,17 @@ def cutout(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
-    chain: str | PathLike[str] | Chain = "default",
+    chain: str | PathLike[str] | Chain = "fine",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -173,7 +200,10 @@ def cutout(
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
-        background: transparent, blur, or a colour such as green or #336699.
+        background: transparent, blur, a colour such as green or #336699, a picture, or a video to loop.
+        blur: Blur the background, this strongly; 1 is usual.
+        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        size: Scale to this size, or to a height alone; repeat it for several outputs.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -186,10 +216,12 @@ def cutout(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -202,6 +234,9 @@ def encode(
     *,
     strength: float = 1.0,
     report: bool = False,
+    follow: str | int | Sequence[str | int] | None = (),
+    size: str | int | Sequence[str | int] | None = (),
+    ladder: str | None = None,
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -214,10 +249,12 @@ def encode(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -230,6 +267,9 @@ def encode(
         output: Where to write, in the same forms. Its ending chooses the format.
         strength: How far bits move to the subject; 0 is a plain encode.
         report: Also make a plain encode of equal size, and compare their quality.
+        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        size: Scale to this size, or to a height alone; repeat it for several outputs.
+        ladder: For .m3u8 and .mpd: heights and bit rates, such as 1080:5M,720:3M,360:800k.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -242,10 +282,12 @@ def encode(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -259,6 +301,8 @@ def overlay(
     opacity: float = 0.6,
     style: Literal["heat", "spotlight", "outline", "side-by-side"] = "heat",
     colormap: str = "turbo",
+    map: Literal["subject", "attention"] = "subject",
+    size: str | int | Sequence[str | int] | None = (),
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -271,10 +315,12 @@ def overlay(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -288,6 +334,8 @@ def overlay(
         opacity: How strongly to draw; 0 leaves the picture as it is.
         style: How to show the subject.
         colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
+        map: What the subject is, or where viewers are likely to look.
+        size: Scale to this size, or to a height alone; repeat it for several outputs.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -300,10 +348,12 @@ def overlay(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -315,6 +365,7 @@ def heatmap(
     output: str | PathLike[str] | IO[bytes],
     *,
     colormap: str = "turbo",
+    map: Literal["subject", "attention"] = "subject",
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -327,10 +378,12 @@ def heatmap(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -342,6 +395,7 @@ def heatmap(
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
         colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
+        map: What the subject is, or where viewers are likely to look.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -354,10 +408,12 @@ def heatmap(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -369,7 +425,9 @@ def mask(
     output: str | PathLike[str] | IO[bytes],
     *,
     threshold: float | None = None,
+    map: Literal["subject", "attention"] = "subject",
     track: bool = False,
+    follow: str | int | Sequence[str | int] | None = (),
     format: str | None = None,
     codec: str | None = None,
     crf: float | None = None,
@@ -382,10 +440,12 @@ def mask(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -397,7 +457,9 @@ def mask(
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
         threshold: Make the mask binary: white where saliency is above this; 0.5 suits most.
+        map: What the subject is, or where viewers are likely to look.
         track: Copy the whole source untouched, and add the mask as a second video track.
+        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -410,10 +472,12 @@ def mask(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -429,10 +493,12 @@ def analyze(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -448,10 +514,56 @@ def analyze(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        threads: Decoder and encoder threads; 0 uses every core.
+        overwrite: Replace an existing output.
+        progress: Called with a Progress as the work goes on.
+        cancel: Setting it stops the job, which raises CancelledError.
+    """
+
+def subjects(
+    input: str | PathLike[str] | IO[bytes],
+    output: str | PathLike[str] | IO[bytes],
+    *,
+    format: str | None = None,
+    chain: str | PathLike[str] | Chain = "default",
+    model: str | PathLike[str] | None = None,
+    analysis: str | PathLike[str] | None = None,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
+    lookahead: float | None = None,
+    stream: int | None = None,
+    input_format: str | None = None,
+    input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
+    threads: int = 0,
+    overwrite: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> SubjectsResult:
+    """List each shot's subjects, numbered for --follow, with when they show and speak: as a sheet or as JSON.
+
+    Args:
+        input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
+        output: Where to write, in the same forms. Its ending chooses the format.
+        format: json, jpg, png or webp; by default the extension's.
+        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        model: An ONNX model of your own for the chain's network.
+        analysis: Reuse what 'vidsal analyze' stored for this video.
+        start: Begin at this time, in seconds or as MM:SS.
+        end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
+        lookahead: Hold back at most this many seconds, for live input.
+        stream: Which video stream, from 0; by default the main one.
+        input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
+        input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -469,10 +581,12 @@ def inspect(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -490,10 +604,12 @@ def inspect(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -501,9 +617,9 @@ def inspect(
     """
 
 def draw(
-    look: Look,
     input: str | PathLike[str] | IO[bytes],
     output: str | PathLike[str] | IO[bytes],
+    look: Look,
     *,
     format: str | None = None,
     codec: str | None = None,
@@ -517,10 +633,12 @@ def draw(
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
+    cut: str | float | Sequence[str | float] | None = (),
     lookahead: float | None = None,
     stream: int | None = None,
     input_format: str | None = None,
     input_option: str | Sequence[str] | None = (),
+    rate: str | float | None = None,
     threads: int = 0,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -529,9 +647,9 @@ def draw(
     """Render a video with a Look of your own, keeping its sound and other tracks.
 
     Args:
-        look: What renders each frame.
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
+        look: What renders each frame.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -544,10 +662,12 @@ def draw(
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
+        cut: Add a cut that was missed at this time; repeat it.
         lookahead: Hold back at most this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
         input_option: An option of that format, such as framerate=30; repeat it.
+        rate: Frames a second of numbered images, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -584,6 +704,7 @@ def evaluate(
     data: str | PathLike[str],
     *,
     plot: str | PathLike[str] | None = None,
+    map: Literal["subject", "attention"] = "subject",
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     overwrite: bool = False,
@@ -595,6 +716,7 @@ def evaluate(
     Args:
         data: A folder of labelled clips.
         plot: Draw precision-recall and ROC curves (.png, .svg, .pdf).
+        map: Score the subject against masks, or attention against the fixations in CLIP/people.json.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         overwrite: Replace an existing output.

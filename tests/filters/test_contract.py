@@ -23,6 +23,7 @@ def make(name):
 def shot(ground):
     """Frames that already hold all that any filter needs."""
     steps = ["flow", "camera", "tracker", "flow_histograms", "graph", "colour", "geodesic", "paint"]
+    steps += ["network", "faces", "speaker"]
     return list(Chain(map(make, steps)).run(as_frames(sliding(14, ground=ground)[0], RATE)))
 
 

@@ -72,3 +72,15 @@ def test_training_mends_bad_weights(labelled, tmp_path, online):
 def test_a_chain_without_an_integrator_gets_one(labelled, tmp_path, chain):
     assert vidsal.train(labelled, tmp_path / "my.toml", chain=chain).cross_validated.overall.max_f > 0.9
     assert "integrator" in (tmp_path / "my.toml").read_text()
+
+
+def test_attention_is_scored_against_fixations(talk, tmp_path):
+    for name, first, second in (("speaker", 160, 480), ("wall", 320, 320)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "video.mp4").symlink_to(talk)
+        turns = (0.5, 2, first), (3.5, 5, second)
+        fixations = [[viewer, start, end, x + viewer - 5, 125] for viewer in range(10) for start, end, x in turns]
+        (tmp_path / name / "people.json").write_text(json.dumps({"fixations": fixations}))
+    scores = vidsal.evaluate(tmp_path, map="attention").clips
+    assert scores["speaker"].nss > 5 > 0.5 > scores["wall"].nss
+    assert scores["speaker"].cc > 0.6 > 0.1 > scores["wall"].cc

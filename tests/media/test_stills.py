@@ -1,5 +1,6 @@
 import io
 import struct
+from functools import cache
 
 import numpy as np
 import pillow_heif
@@ -13,6 +14,7 @@ IMAGE, MASK = scene((0.5, 0.5))
 pillow_heif.register_heif_opener()
 
 
+@cache  # A profile holds the time at which it was made.
 def swapped_profile():
     """A profile whose red is sRGB's blue, so that passing it over shows."""
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

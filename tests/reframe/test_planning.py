@@ -127,8 +127,10 @@ def test_zoom_tightens_only_as_far_as_the_subject_and_the_limit_allow():
 def test_auto_pads_only_what_cannot_fit():
     subjects = [[blob(0.3)]] * 30 + [[blob(0.15), blob(0.85)]] * 30 + [[blob(0.5)]] * 90
     path, _ = plan(subjects, cuts=(30, 60), fit="auto", text=lambda n: Box(0.2, 0.4, 0.8, 0.5) if n >= 100 else None)
-    assert [shot.pad for shot in path.shots] == [False, True, False, True]
-    assert 90 <= path.shots[-1].start * RATE <= 100
+    assert [shot.pad for shot in path.shots] == [False, True, True]  # It saw the title coming, and does not pop.
+    path, _ = plan([[blob(0.5)]] * 200, fit="auto", text=lambda n: Box(0.2, 0.4, 0.8, 0.5) if n >= 150 else None)
+    assert [shot.pad for shot in path.shots] == [False, True]
+    assert 138 <= path.shots[1].start * RATE <= 150
 
 
 def test_zones():

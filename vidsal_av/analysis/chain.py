@@ -3,14 +3,14 @@
 import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from vidsal_av.core.errors import OptionError
-from vidsal_av.core.frame import SOUND, Frame
+from vidsal_av.core.frame import SOUND, SUBJECTS, Frame
 from vidsal_av.core.options import FileName
 from vidsal_av.render.drawable import DrawableFrame
 from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of, to_bytes
@@ -45,7 +45,7 @@ class Chain:
         self.filters = tuple(filters)
         self.pixel_aspect, self.rate, self.array_format = pixel_aspect, rate, array_format
         self._intake: Intake | None = None
-        self._shot = -1
+        self._shot, self._ids_before, self._highest_id = -1, 0, 0
         check_order(self.filters)
 
     @classmethod
@@ -119,10 +119,18 @@ class Chain:
         finished = []
         for frame in frames:
             self._shot += frame.starts_shot
+            if frame.starts_shot:
+                self._ids_before = self._highest_id
+            if frame.subjects and not frame.map.size:  # Filters number them within a shot.
+                frame = frame.with_signal(
+                    SUBJECTS, tuple(replace(each, id=each.id + self._ids_before) for each in frame.subjects)
+                )
+                self._highest_id = max(self._highest_id, *(each.id for each in frame.subjects))
             known = {each.name: getattr(frame, each.name) for each in fields(frame)}
-            finished.append(DrawableFrame(**known | {"shot": self._shot, "map": _map_of(frame)}))
+            known.update(shot=self._shot, map=_map_of(frame))
+            finished.append(DrawableFrame(**known))
         if ended:
-            self._intake, self._shot = None, -1
+            self._intake, self._shot, self._highest_id = None, -1, 0
         return finished
 
 

@@ -205,6 +205,7 @@ class Replay(Step):
     def __init__(self, stored: StoredAnalysis) -> None:
         self._stored = stored
         self._stream: Iterator[Observation] | None = None
+        self._now: Observation
 
     def apply(self, frame: Frame) -> Frame:
         self._stored.check_covers(frame.time)

@@ -64,6 +64,9 @@ def run(job: Any, quiet: bool, as_json: bool) -> int:
     if isinstance(outcome.exception(), BrokenPipeError):  # The reader has all that it wants.
         return 0
     result, output = outcome.result(), getattr(job, "output", "")
+    if shows and not as_json:
+        for note in result.notes() if hasattr(result, "notes") else ():
+            click.echo(f"vidsal: {note}", err=True)
     if text := _as_json(result) if as_json else result.summary():
         click.echo(text, err=output == "-" or descriptor_of(output) == 1)
     return 1 if getattr(result, "failed", None) else 0

@@ -42,7 +42,7 @@ def with_values(instance: Any, **given: Any) -> Any:
 
 
 def flat_values(instance: Any) -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {}
     for each in fields(instance):
         value = getattr(instance, each.name)
         values |= flat_values(value) if each.metadata.get("group") else {each.name: value}

@@ -16,6 +16,7 @@ from vidsal_av.vision.regions import NO_REGIONS, Regions
 
 from .errors import OptionError, suggestion
 from .keys import Feature, Key, hold
+from .setting import Setting
 from .sound import Sound
 from .stored_values import decoded
 from .subject import Subject
@@ -33,6 +34,11 @@ CERTAINTY = Key[float]("certainty", hold, float)
 """0..1: how far the map can be trusted, given that it shows something."""
 BAR_MARKS = Key[bool]("bar_marks", hold, bool)
 """Whether a subtitle or logo lies in the black bars."""
+SETTING = Key[Setting]("setting", hold, Setting)
+FOLLOWED = Key[frozenset[int]]("followed", stored_as=frozenset[int])
+"""The numbers of the subjects that the user chose. What the chain did not find has one below 1."""
+MATTE = Key[bool]("matte", hold, bool)
+"""Whether masks are to be true alpha."""
 REGIONS = Key[Regions]("regions")
 
 
@@ -98,9 +104,9 @@ class Observation:
 
     def observation(self) -> "Observation":
         """Only what a stored analysis would hold."""
-        known = {each.name: getattr(self, each.name) for each in fields(Observation)}
+        known: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(Observation)}
         lasting = {name: (key, value) for name, (key, value) in self.signals.items() if key.stored_as}
-        return Observation(**known | {"signals": lasting})
+        return replace(Observation(**known), signals=lasting)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

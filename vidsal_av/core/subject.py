@@ -22,10 +22,12 @@ class Subject:
     """A person or another salient object. It is known by place and look within one shot; nobody is recognised."""
 
     id: int
-    """From 1, and never reused within a shot."""
+    """From 1, and never reused within a video."""
     box: Box
     saliency: float
     """The map's mean over it: over the face, for a person."""
     face: Face | None = None
     speaking: float = 0
     """The chance that this person is speaking."""
+    velocity: tuple[float, float] = (0, 0)
+    """Of its box, in shares of the picture a second."""

@@ -1,16 +1,19 @@
 """Reading the text files that people edit: chain files and crop paths."""
 
+import io
 import json
 from pathlib import Path
 from typing import Any
 
 from .errors import OptionError, reason
+from .options import FileName
+from .storage import StoredFile, is_stored
 
 
-def read_text(path: Path, most_bytes: int) -> str:
+def read_text(name: FileName, most_bytes: int) -> str:
     """The text of a UTF-8, UTF-16 or UTF-32 file, with any line endings."""
     try:
-        with path.open("rb") as file:
+        with io.BufferedReader(StoredFile(str(name))) if is_stored(name) else Path(name).open("rb") as file:
             data = file.read(most_bytes + 1)
     except OSError as error:
         raise OptionError(reason(error)) from None

@@ -1,9 +1,10 @@
 """A value that changes with time, in ffmpeg's expression language. Variable 1 holds the time."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 from vidsal_av.reframe.path import EASE_SECONDS, SLACK_SECONDS, Pane
 
@@ -26,7 +27,7 @@ def position_pieces(pane: Pane, start: float, axis: int) -> list[Piece]:
     """Between the ends of its rounded corners, the path is a parabola, which three points fix."""
     corners = {round(key.time + side * EASE_SECONDS / 2, 6) for key in pane.keyframes for side in (-1, 1)}
     times = [start, *sorted(time for time in corners if time > start)]
-    pieces = []
+    pieces: list[Any] = []
     for begin, end in pairwise([*times, times[-1] + 1]):
         span = end - begin
         first, middle, last = (pane.position(begin + span * part, start)[axis] for part in (0, 0.5, 1))
@@ -59,6 +60,9 @@ def chunks(pieces: Sequence[Piece]) -> list[tuple[float, list[Piece]]]:
 
 
 def _distinct(pieces: Sequence[Piece]) -> list[Piece]:
+    """Without those that a later shot overtakes, or that only repeat the one before."""
+    next_times = list(accumulate((piece.time for piece in reversed(pieces)), min, initial=math.inf))[-2::-1]
+    pieces = [piece for piece, until in zip(pieces, next_times, strict=True) if piece.time < until]
     return [pieces[0], *(piece for before, piece in pairwise(pieces) if piece.formula != before.formula)]
 
 

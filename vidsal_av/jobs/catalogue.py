@@ -12,6 +12,7 @@ VIDEO_JOBS = {
     "heatmap": "Write the saliency map alone, in colour.",
     "mask": "Write the map as a gray video, images or boxes.",
     "analyze": "Store the analysis for other commands to reuse.",
+    "subjects": "List and number the people and objects in each shot.",
     "inspect": "Show each stage of a chain side by side.",
 }
 LEARNING_JOBS = {

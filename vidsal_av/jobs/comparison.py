@@ -58,7 +58,7 @@ class Comparison:
         session = self._session
         for frame, _ in upright(session.reader.frames(session.span), session.info.pixel_aspect):
             session.stages.check()
-            yield self._sink.conformed(frame)
+            yield self._sink.track.conform(frame)
 
     def _plain_of_size(self, size: int) -> Path:
         """Search for the setting at which a plain encode has that size. Size falls about exponentially with CRF."""
@@ -81,7 +81,7 @@ class Comparison:
 
     def _coarser(self, steps: float) -> Encoding:
         """The user's own kind of rate control, moved by that many steps of CRF."""
-        encoding, encoder = self._output.encoding, self._sink.encoder
+        encoding, encoder = self._output.encoding, self._sink.track.encoder
         if bits := encoding.bits_per_second:
             return replace(encoding, bitrate=max(round(bits * math.exp(_SLOPE * steps)), 1000))
         given = checked("crf", encoding.settings_for(encoder, lossless=False, live=False)["crf"], float)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,89 +11,132 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.options import FileName, file_option, group, option
 from vidsal_av.export.ffmpeg import ffmpeg_script
-from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of
+from vidsal_av.export.formats import PATH_KINDS, PROJECTS, path_text
+from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of, path_of
 from vidsal_av.media.read.fingerprint import same_video
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
-from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, planner_lookahead
+from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, plan_all, planner_lookahead
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output, Sink
 from vidsal_av.reframe.framing import Framing
-from vidsal_av.reframe.path import CropPath
+from vidsal_av.reframe.path import CropPath, Doubt
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.reframe.view import View
 from vidsal_av.render.crop import Crop, Cropper
-from vidsal_av.render.emphasis import RoiTagger, Strength
+from vidsal_av.render.emphasis import Strength
+from vidsal_av.stills.sheet import clock_time
 from vidsal_av.vision.arrays import Size
 
+from .corrections import Following
+from .delivery import Streaming
 from .job import Job
+from .reviewing import Review
 
 Paths = dict[str, CropPath]
 """By the label of each output."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class CropJob(Job[Result]):
-    """Reframe a video or image around its subject. An output ending in .json gets only the crop path.
+class CropResult(Result):
+    doubts: list[Doubt]
+    """The stretches that a person should check."""
+
+    def notes(self) -> list[str]:
+        """What a terminal is told."""
+        return [f"check {clock_time(each.start)}-{clock_time(each.end)}: {each.reason}" for each in self.doubts]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CropJob(Job[CropResult]):
+    """Reframe a video or image around its subject. Ending in .json, .mlt, .xml or .fcpxml, it gets only the plan.
 
     Example: vidsal crop talk.mp4 -o short.mp4 --aspect 9:16
     """
 
     crop: Crop = group(Crop())
-    strength: Strength = option(0.0, "Also move bits to the subject, as 'vidsal encode' does at 1.")
-    save_path: FileName | None = file_option(None, "Write the crop path as JSON, to edit and render with --path.")
+    strength: Strength | None = option(
+        None, "Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only."
+    )
+    streaming: Streaming = group(Streaming())
+    save_path: FileName | None = file_option(None, "Write the plan: as .json for --path, or as .mlt, .xml or .fcpxml.")
     save_filter: FileName | None = file_option(None, "Write the crop path as a filter script for ffmpeg.")
+    review: FileName | None = file_option(None, "Write a page that plays the plan and helps to correct it (.html).")
     path: FileName | None = file_option(None, "Render this crop path instead of analysing.")
+    following: Following = group(Following())
     encoding: Encoding = group(Encoding())
 
     def __post_init__(self) -> None:
         super().__post_init__()
         planning = {name: value for name, value in flat_values(Framing()).items() if name != "size"}
-        if self.path and (given := [name for name, usual in planning.items() if getattr(self.crop, name) != usual]):
+        given = [name for name, usual in planning.items() if getattr(self.crop, name) != usual]
+        if self.path and (given := given + [name for name in ("follow", "cut", "review") if flat_values(self)[name]]):
             raise OptionError(f"a crop path already holds the framing: leave out {' and '.join(given)}")
         if not (self.path or self.crop.aspect or self.crop.size):
             raise OptionError("say what to crop to, as in --aspect 9:16")
         if len(self.crop.variants()) > 1 and not is_named(self.output):
             raise OptionError("several aspects or sizes need a file name for their outputs")
-        if self.save_path and kind_of(self.save_path) != "json":
-            raise OptionError(f"cannot save a crop path as {name_of(self.save_path)}: end it in .json")
+        if self.save_path and kind_of(self.save_path) not in PATH_KINDS:
+            endings = ", ".join(f".{kind}" for kind in PATH_KINDS)
+            raise OptionError(f"cannot save a crop path as {name_of(self.save_path)}: end it in {endings}")
+        if self.review and kind_of(self.review) not in ("html", "htm"):
+            raise OptionError(f"a review is a web page: end {name_of(self.review)} in .html")
+        if any(kind in PROJECTS for _, kind in self._path_files()) and path_of(self.input) is None:
+            raise OptionError("an editor's project points at its source, so the input must be a file")
 
     def targets(self) -> list[Destination]:
-        names = filter(None, (self.output, self.save_path, self.save_filter))
+        names = filter(None, (self.output, self.save_path, self.save_filter, self.review))
         return [labelled(name, label) for name in names for label in self.crop.variants()]
 
     def files_read(self) -> list[Any]:
         return [*super().files_read(), self.path]
 
-    def work(self, session: Session) -> Result:
-        renders = kind_of(self.output, self.encoding.format) != "json"
+    def work(self, session: Session) -> CropResult:
+        renders = kind_of(self.output, self.encoding.format) not in PATH_KINDS
         paths = self._follow_saved(session, renders) if self.path else self._plan(session, renders)
+        whole = session.shots and self.end is None
+        end = session.shots[-1].end if whole else session.info.duration or self.span.end
         for label, path in paths.items():
-            for name in filter(None, (self.save_path, None if renders else self.output)):
-                session.staging.write(labelled(name, label), path.to_json().encode())
+            for name, kind in self._path_files():
+                text = path_text(path, kind, session.info, path_of(self.input), end)
+                session.staging.write(labelled(name, label), text.encode())
             if self.save_filter:
                 session.staging.write(labelled(self.save_filter, label), ffmpeg_script(path, self.crop.pad).encode())
-        return self.result(session)
+        doubts = {(each.start, each.end, each.reason): each for path in paths.values() for each in path.doubts}
+        return CropResult(**vars(self.result(session)), doubts=[each for _, each in sorted(doubts.items())])
+
+    def _path_files(self) -> list[tuple[Destination, str]]:
+        named = [
+            (self.output, kind_of(self.output, self.encoding.format)),
+            *([(self.save_path, kind_of(self.save_path))] if self.save_path else []),
+        ]
+        return [(name, kind) for name, kind in named if kind in PATH_KINDS]
 
     def _plan(self, session: Session, renders: bool) -> Paths:
         """Outputs of one shape share a plan."""
+        follow = self.following.follower(self, session, outlines=False)
         chain = self.chain_for(session, chain_lookahead(self.lookahead))
         framings, variants = self.crop.plans()
         planners = [Planner(framing, planner_lookahead(self.lookahead, chain)) for framing in framings]
-        if renders:
-            sinks = [self._sink(session, label, partial(_planned, *variant)) for label, variant in variants.items()]
-            session.render(chain, sinks, Reframer(planners).run)
+        review = Review(self, session, self.review) if self.review else None
+        sinks = [
+            self._sink(session, label, partial(_planned, *variant)) for label, variant in variants.items() if renders
+        ]
+        if sinks or review:
+            session.render(
+                chain,
+                [*sinks, review.sink] if review else sinks,
+                lambda frames: Reframer(planners).run(map(follow, frames)),
+            )
         else:
-            for seen in self.observations(session, chain_lookahead(self.lookahead)):
-                for planner in planners:
-                    planner.push(seen)
-            for planner in planners:
-                planner.flush()
+            plan_all(planners, map(follow, self.observations(session, chain_lookahead(self.lookahead))))
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
-        for path in paths.values():
+        for label, path in paths.items():
             path.fingerprint = session.info.fingerprint
             path.start, path.end = self.span.start, None if self.end is None else self.span.end
+            if review and self.review:
+                review.write(labelled(self.review, label), path)
         return paths
 
     def _follow_saved(self, session: Session, renders: bool) -> Paths:
@@ -104,18 +147,19 @@ class CropJob(Job[Result]):
         paths = {label: saved.at_size(size) for label, (_, size) in self.crop.variants().items()}
         if renders:
             sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items()]
-            session.render(self.chain_for(session, self.lookahead) if self.strength else None, sinks)
+            needs_map = self._strength(Output(self.output, self.encoding))
+            session.render(self.chain_for(session, self.lookahead) if needs_map else None, sinks)
         return paths
 
     def _sink(self, session: Session, label: str, view_of: Callable[[Frame], View]) -> Sink:
-        output = Output(
-            labelled(self.output, label),
-            self.encoding,
-            square_pixels=not self.crop.preview,
-            has_regions=self.strength > 0,
-        )
-        tagger = RoiTagger(self.strength, output.region_gain) if self.strength else None
-        return session.sink(Cropper(self.crop, view_of, tagger), output)
+        cropper = Cropper(self.crop, view_of)
+        output = Output(labelled(self.output, label), self.encoding, square_pixels=not self.crop.preview)
+        output = replace(output, strength=self._strength(output), importance=cropper.importance)
+        return session.sink(cropper, self.streaming.applied_to(output))
+
+    def _strength(self, output: Output) -> float:
+        """Bits are scarce in a ladder, so there it is on unless the encoder is the user's choice."""
+        return float(output.is_ladder and not self.encoding.codec) if self.strength is None else self.strength
 
 
 def _planned(plan: int, size: Size | None, frame: Frame) -> View:

@@ -1,17 +1,21 @@
 """`vidsal cutout`."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.options import group
-from vidsal_av.media.names import name_of
+from vidsal_av.media.names import Destination, name_of
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
 from vidsal_av.render.cutout import Cutout
 
-from .job import Job
+from .corrections import Following
+from .delivery import Sizing
+from .job import Analysing, Job
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,8 +26,17 @@ class CutoutJob(Job[Result]):
     """
 
     look: Cutout = group(Cutout())
+    following: Following = group(Following())
+    sizing: Sizing = group(Sizing())
     encoding: Encoding = group(Encoding())
+    analysing: Analysing = group(Analysing(chain=Cutout.usual_chain))
     suffix = ".webm"
+
+    def files_read(self) -> list[Any]:
+        return [*super().files_read(), self.look.background_file]
+
+    def targets(self) -> list[Destination]:
+        return self.sizing.names(self.output)
 
     def work(self, session: Session) -> Result:
         output = Output(self.output, self.encoding)
@@ -32,5 +45,9 @@ class CutoutJob(Job[Result]):
                 f"{name_of(self.output)} cannot hold transparency this way: "
                 "write .webm, .mov or PNGs with their usual codecs, or give --background blur or a colour"
             )
-        session.render(self.chain_for(session, self.lookahead), [session.sink(self.look.renderer(), output)])
+        sinks, follow = (
+            self.sizing.sinks(session, self.look.renderer(), output),
+            self.following.follower(self, session, outlines=True),
+        )
+        session.render(self.chain_for(session, self.lookahead), sinks, partial(map, follow))
         return self.result(session)

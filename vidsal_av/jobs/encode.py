@@ -2,20 +2,23 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.options import group, option
-from vidsal_av.media.names import name_of
+from vidsal_av.media.names import Destination, name_of
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.media.write.remux import Carrying
 from vidsal_av.media.write.staging import writing
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
-from vidsal_av.render.emphasis import Emphasis, RoiTagger
+from vidsal_av.render.emphasis import Emphasis
 
 from .comparison import Comparison, Quality
+from .corrections import Following
+from .delivery import Sizing, Streaming
 from .job import Job
 
 
@@ -43,24 +46,30 @@ class EncodeJob(Job[EncodeResult]):
 
     emphasis: Emphasis = group(Emphasis())
     report: bool = option(False, "Also make a plain encode of equal size, and compare their quality.")
+    following: Following = group(Following())
+    sizing: Sizing = group(Sizing())
+    streaming: Streaming = group(Streaming())
     encoding: Encoding = group(Encoding())
 
+    def targets(self) -> list[Destination]:
+        return self.sizing.names(self.output)
+
     def work(self, session: Session) -> EncodeResult:
-        strength = self.emphasis.strength
-        output = Output(
-            self.output, self.encoding, Carrying.OTHER_PICTURES, has_regions=strength > 0, conforms_source=True
+        output = self.streaming.applied_to(
+            Output(self.output, self.encoding, Carrying.OTHER_PICTURES, strength=self.emphasis.strength)
         )
         if output.image_kind:
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
-        sink = session.sink(RoiTagger(strength, output.region_gain), output)
+        sink, *others = self.sizing.sinks(session, None, output)
+        follow = self.following.follower(self, session, outlines=True)
         chain = self.chain_for(session, self.lookahead)
         if not self.report:
-            session.render(chain, [sink])
+            session.render(chain, [sink, *others], partial(map, follow))
             return EncodeResult(**vars(self.result(session)))
-        if not (session.info.seekable and isinstance(sink.target, Path)):
-            raise OptionError("report reads the input and output again, so both must be files")
+        if others or not (session.info.seekable and isinstance(sink.target, Path)):
+            raise OptionError("report reads the input and output again, so each must be one file")
         with writing(name_of(self.output)), closing(Comparison(session, sink, output, sink.target)) as comparison:
-            session.render(chain, [sink], comparison.noting_subjects)
+            session.render(chain, [sink], lambda frames: comparison.noting_subjects(map(follow, frames)))
             result = self.result(session)
             emphasised, plain = comparison.qualities()
         if abs(plain.video_bytes / emphasised.video_bytes - 1) > 0.03:

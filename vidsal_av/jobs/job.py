@@ -3,12 +3,14 @@
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.cutting import Cuts
+from vidsal_av.analysis.step import Filter
 from vidsal_av.analysis.stored import Replay, StoredAnalysis
 from vidsal_av.core.errors import CancelledError, OptionError, TruncatedError, VidsalError
 from vidsal_av.core.frame import Observation
@@ -25,6 +27,7 @@ from vidsal_av.core.options import (
 )
 from vidsal_av.media.names import Destination, Source, name_of
 from vidsal_av.media.pixels.upright import shown_size, upright
+from vidsal_av.media.read.sequence import files_of
 from vidsal_av.media.read.sources import Opening
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.staging import Staging
@@ -73,6 +76,7 @@ class Job(Options, Generic[Report]):
     analysis: FileName | None = file_option(None, "Reuse what 'vidsal analyze' stored for this video.")
     start: str | float | None = option(None, "Begin at this time, in seconds or as MM:SS.", "TIME")
     end: str | float | None = option(None, "Stop at this time.", "TIME")
+    cut: Sequence[str | float] = option((), "Add a cut that was missed at this time; repeat it.", "TIME")
     lookahead: Seconds | None = option(None, "Hold back at most this many seconds, for live input.")
     opening: Opening = group(Opening())
     overwrite: bool = option(False, "Replace an existing output.")
@@ -82,6 +86,7 @@ class Job(Options, Generic[Report]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._cuts()
         if self.span.start >= self.span.end:
             raise OptionError(f"end ({self.end}) must come after start ({self.start or 0})")
 
@@ -95,7 +100,13 @@ class Job(Options, Generic[Report]):
 
     def files_read(self) -> list[Any]:
         chain = self.analysing.chain
-        return [self.input, self.analysis, self.analysing.model, None if isinstance(chain, Chain) else chain]
+        return [
+            self.input,
+            *files_of(self.input),
+            self.analysis,
+            self.analysing.model,
+            None if isinstance(chain, Chain) else chain,
+        ]
 
     def work(self, session: Session) -> Report:
         raise NotImplementedError
@@ -133,11 +144,12 @@ class Job(Options, Generic[Report]):
         return result
 
     def chain_for(self, session: Session, lookahead: float | None) -> Chain:
+        cuts: list[Filter] = [self._cuts()] if self.cut else []
         if self.analysis:
-            return Chain([Replay(self._stored(session, self.analysis))], pixel_aspect=session.info.pixel_aspect)
-        chain = self.analysing.new_chain(lookahead)
-        chain.pixel_aspect = session.info.pixel_aspect
-        return chain
+            filters = [Replay(self._stored(session, self.analysis)), *cuts]
+        else:
+            filters = [*cuts, *self.analysing.new_chain(lookahead).filters]
+        return Chain(filters, pixel_aspect=session.info.pixel_aspect)
 
     def observations(self, session: Session, lookahead: float | None) -> Iterator[Observation]:
         """For work that needs no pixels. With a stored analysis, the source is not decoded."""
@@ -146,10 +158,13 @@ class Job(Options, Generic[Report]):
         stored = self._stored(session, self.analysis)
         stored.check_spans(self.span, session.info.duration)
         size = stored.facts.size or shown_size(*next(upright(session.reader.frames(), session.info.pixel_aspect)))
-        return session.noted(session.stages.ahead(stored.observations(size, self.span), 32))
+        return session.noted(map(self._cuts().marked, session.stages.ahead(stored.observations(size, self.span), 32)))
 
     def result(self, session: Session) -> Result:
         return session.result(name_of(self.output))
+
+    def _cuts(self) -> Cuts:
+        return Cuts([parse_time("cut", time) for time in self.cut])
 
     def _stored(self, session: Session, name: FileName) -> StoredAnalysis:
         return session.inputs.enter_context(closing(StoredAnalysis(name, session.info)))

@@ -2,9 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import group, option
+from vidsal_av.core.subject import Subject
 from vidsal_av.media.names import kind_of
 from vidsal_av.media.span import ALL_OF_IT
 from vidsal_av.media.write.encoding import Encoding
@@ -13,9 +17,13 @@ from vidsal_av.media.write.remux import Carrying
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
+from vidsal_av.render.attention import attention_map
 from vidsal_av.render.mask import Mask
-from vidsal_av.vision.subjects import subject_boxes
+from vidsal_av.vision.arrays import Size
+from vidsal_av.vision.box import WHOLE, Box
+from vidsal_av.vision.subjects import Part, parts_of
 
+from .corrections import Following
 from .job import Job
 
 
@@ -28,6 +36,7 @@ class MaskJob(Job[Result]):
 
     look: Mask = group(Mask())
     track: bool = option(False, "Copy the whole source untouched, and add the mask as a second video track.")
+    following: Following = group(Following())
     encoding: Encoding = group(Encoding())
     suffix = ".mkv"
 
@@ -40,17 +49,47 @@ class MaskJob(Job[Result]):
         else:
             carrying = Carrying.PICTURE if self.track else Carrying.NOTHING
             output = Output(self.output, self.encoding, carrying, is_mask=True, square_pixels=True)
-            session.render(self.chain_for(session, self.lookahead), [session.sink(self.look.renderer(), output)])
+            sink, follow = (
+                session.sink(self.look.renderer(), output),
+                self.following.follower(self, session, outlines=True),
+            )
+            session.render(self.chain_for(session, self.lookahead), [sink], partial(map, follow))
         return self.result(session)
 
     def _write_boxes(self, session: Session) -> None:
         threshold = 0.5 if self.look.threshold is None else self.look.threshold
+        follow = self.following.follower(self, session, outlines=True)
         with session.staging.opened(self.output) as file:
-            for seen in self.observations(session, self.lookahead):
-                boxes = [
-                    dict(zip(("x", "y", "width", "height", "score"), (*box.pixels(seen.size), score), strict=True))
-                    for box, score in subject_boxes(seen.map, threshold)
-                ]
-                line = {"frame": seen.number, "time": round(seen.time, 6), "shot": seen.shot, "boxes": boxes}
-                file.write(json.dumps(line).encode() + b"\n")
+            for seen in map(follow, self.observations(session, self.lookahead)):
+                shown = seen.map if self.look.map == "subject" else attention_map(seen)
+                line = {"frame": seen.number, "time": round(seen.time, 6), "shot": seen.shot}
+                boxes = [_box(part, seen) for part in parts_of(shown, threshold)]
+                subjects = [_subject(subject, seen.size) for subject in seen.subjects]
+                file.write(json.dumps(line | {"boxes": boxes, "subjects": subjects}).encode() + b"\n")
                 file.flush()
+
+
+def _pixels(box: Box, size: Size) -> dict[str, int]:
+    return dict(zip(("x", "y", "width", "height"), box.clipped(WHOLE).pixels(size), strict=True))
+
+
+def _box(part: Part, seen: Observation) -> dict[str, Any]:
+    """With the number of the subject that fills most of it."""
+    owner = max(seen.subjects, key=lambda subject: subject.box.overlap(part.box), default=None)
+    number = owner.id if owner and owner.box.overlap(part.box) > 0.1 else None
+    return {**_pixels(part.box, seen.size), "score": part.level, "id": number}
+
+
+def _subject(subject: Subject, size: Size) -> dict[str, Any]:
+    face = subject.face and {
+        **_pixels(subject.face.box, size),
+        "turn": subject.face.turn,
+        "eyes_open": subject.face.eyes_open,
+    }
+    return {
+        "id": subject.id,
+        **_pixels(subject.box, size),
+        "score": subject.saliency,
+        "face": face,
+        "speaking": subject.speaking,
+    }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vidsal_av.core.options import group
+from vidsal_av.media.names import Destination
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.media.write.remux import Carrying
 from vidsal_av.pipeline.result import Result
@@ -10,6 +11,7 @@ from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
 from vidsal_av.render.overlay import Overlay
 
+from .delivery import Sizing
 from .job import Job
 
 
@@ -21,9 +23,13 @@ class OverlayJob(Job[Result]):
     """
 
     look: Overlay = group(Overlay())
+    sizing: Sizing = group(Sizing())
     encoding: Encoding = group(Encoding())
 
+    def targets(self) -> list[Destination]:
+        return self.sizing.names(self.output)
+
     def work(self, session: Session) -> Result:
-        sink = session.sink(self.look, Output(self.output, self.encoding, Carrying.OTHER_PICTURES))
-        session.render(self.chain_for(session, self.lookahead), [sink])
+        sinks = self.sizing.sinks(session, self.look, Output(self.output, self.encoding, Carrying.OTHER_PICTURES))
+        session.render(self.chain_for(session, self.lookahead), sinks)
         return self.result(session)

@@ -1,55 +1,73 @@
 """A short loop of a video's best moments."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
+import av
 from av.video.reformatter import VideoReformatter
 
 from vidsal_av.analysis.chain import Chain
-from vidsal_av.analysis.filters.blank import Blank
-from vidsal_av.analysis.filters.shots import Shots
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.options import FileName
+from vidsal_av.media.names import kind_of
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.media.write.remux import Carrying
+from vidsal_av.media.write.sizes import Scaling
+from vidsal_av.media.write.staging import writing
+from vidsal_av.pipeline.reframing import VIEWS, Reframer
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
-from vidsal_av.reframe.path import CropPath
-from vidsal_av.render.window import cut
+from vidsal_av.reframe.framing import Framing
+from vidsal_av.reframe.planner import Planner
+from vidsal_av.render.window import composed
 from vidsal_av.vision.arrays import fit_long_side
 
 MOMENTS = 4
-_SECONDS, _SIDE, _RATE = 1.2, 480, 15
+_SECONDS, _MOST_BYTES = 1.2, 990_000
+_SIDE, _RATE, _GIF_SIDE, _GIF_RATE = 480, 15, 256, 10
 
 
-def write_preview(session: Session, name: FileName, moments: Sequence[tuple[float, CropPath]]) -> None:
-    """Each moment is a time, and a path that frames it."""
-    writer, scaler = session.sink(None, Output(name, Encoding(), Carrying.NOTHING)), VideoReformatter()
-    numbers = itertools.count(round(session.span.start * _RATE))
-    output, reached = moments[0][1].output.size, session.span.start
-    size = fit_long_side(*output, min(_SIDE, max(output)), 2)
-    for time, path in sorted(moments, key=lambda moment: moment[0]):
+def write_preview(session: Session, name: FileName, chain: Chain, framing: Framing, times: Sequence[float]) -> None:
+    """It is made smaller until it is under a megabyte."""
+    side, rate = (_GIF_SIDE, _GIF_RATE) if kind_of(name) == "gif" else (_SIDE, _RATE)
+    pictures, size = list[av.VideoFrame](), None
+    for frame in _moments(session, chain, framing, times, rate):
+        view = frame[VIEWS][0]
+        size = size or fit_long_side(*view.output, min(side, max(view.output)), 2)
+        pictures.append(picture := composed(frame.source, view.at_size(size), "blur", [VideoReformatter()]))
+        picture.pts, picture.duration, picture.time_base = len(pictures) - 1, 1, Fraction(1, rate)
+    output = Output(name, Encoding(crf=None if kind_of(name) in ("gif", "webp") else 24), Carrying.NOTHING)
+    height, trial = pictures[0].height, session.staging.scratch(name) / "preview"
+    while True:
+        sink = session.sink(None, replace(output, stand_in=trial, scaling=Scaling(height)))
+        for picture in pictures:
+            sink.write(picture)
+        sink.finish()
+        with writing(name):
+            if (excess := trial.stat().st_size / _MOST_BYTES) <= 1 or height <= 2:
+                return session.staging.write(name, trial.read_bytes())
+        height = max(int(0.47 * height / math.sqrt(excess)) * 2, 2)
+
+
+def _moments(session: Session, chain: Chain, framing: Framing, times: Sequence[float], rate: int) -> Iterator[Frame]:
+    """Each is followed as a crop would be, within its own shot."""
+    reached = session.span.start
+    for time in sorted(times):
         # A moment near the end starts early, but does not show again what the one before it showed.
         start = min(max((session.info.duration or math.inf) - _SECONDS, reached), time)
-        span = Span(start, min(time + _SECONDS, session.span.end))
-        for frame in _at_our_rate(session, span, time):
-            picture = cut(frame.source, path.source.size, path.window(time), size, scaler)
-            picture.pts, picture.duration, picture.time_base = next(numbers), 1, Fraction(1, _RATE)
-            writer.write(picture)
-            reached = frame.time
-    writer.finish()
-
-
-def _at_our_rate(session: Session, span: Span, moment: float) -> Iterator[Frame]:
-    """Up to the first cut after the moment."""
-    due = span.start
-    for frame in Chain([Shots(), Blank()], pixel_aspect=session.info.pixel_aspect).run(session.reader.frames(span)):
-        session.stages.check()
-        if frame.starts_shot and frame.number and frame.time > moment:
-            return
-        while due <= frame.time + 1e-3:
-            due += 1 / _RATE
-            yield frame
+        shown, due = list[Frame](), start
+        decoded = session.reader.frames(Span(start, min(time + _SECONDS, session.span.end)))
+        for frame in Reframer([Planner(framing)]).run(chain.run(decoded)):
+            session.stages.check()
+            if frame.starts_shot and shown and frame.time > time + 1e-3:
+                break
+            if frame.starts_shot:
+                shown, due = [], frame.time
+            while due <= frame.time + 1e-3:
+                due += 1 / rate
+                shown.append(frame)
+        reached = shown[-1].time
+        yield from shown

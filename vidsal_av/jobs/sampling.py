@@ -7,6 +7,7 @@ import av
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.pipeline.session import Session
+from vidsal_av.reframe.framing import Framing
 from vidsal_av.stills.scoring import Candidate, ranked
 
 _LOOKS = 32
@@ -19,8 +20,9 @@ _LONGEST_FULL_READ = 600  # Seconds of video worth reading through in the hope o
 class Sampler:
     """Analyses frames one by one, and keeps only a few more than `wanted`, which bounds memory."""
 
-    def __init__(self, session: Session, chain: Chain, wanted: int) -> None:
+    def __init__(self, session: Session, chain: Chain, framing: Framing, wanted: int) -> None:
         self._session, self._chain, self._wanted = session, chain, wanted
+        self._framing = framing
         self._kept: list[Candidate] = []
         self.times: set[float] = set()
         """Of the frames looked at."""
@@ -51,7 +53,7 @@ class Sampler:
         for decoded in session.stages.ahead(frames, 2):
             if decoded.time not in self.times:
                 self.times.add(decoded.time)
-                self._kept += map(Candidate.of, self._chain.run([decoded]))
+                self._kept += (Candidate.of(frame, self._framing) for frame in self._chain.run([decoded]))
                 if len(self._kept) > _SPARE * self._wanted + 4:
                     self._kept = ranked(self._kept, self._wanted + 4)
                 session.report_progress(decoded.time)

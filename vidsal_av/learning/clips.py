@@ -11,7 +11,9 @@ import numpy as np
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.core.errors import InputError, reason
 from vidsal_av.core.options import FileName
+from vidsal_av.media.read.info import NOTHING
 from vidsal_av.media.read.sources import open_reader
+from vidsal_av.media.span import ALL_OF_IT
 from vidsal_av.render.drawable import DrawableFrame
 from vidsal_av.vision.arrays import Array
 
@@ -40,9 +42,13 @@ class Clip:
             chain.rate, chain.array_format, chain.pixel_aspect = _DAVIS_RATE, "bgr24", None
             yield from zip(images, chain.run(map(_read_image, images.values())), strict=True)
         else:
-            with closing(open_reader(self.pictures)) as video:
-                chain.pixel_aspect = video.info.pixel_aspect
-                yield from enumerate(chain.run(video.frames()))
+            yield from enumerate(analysed_video(self.pictures, chain))
+
+
+def analysed_video(video: Path, chain: Chain) -> Iterator[DrawableFrame]:
+    with closing(open_reader(video)) as reader:
+        chain.pixel_aspect = reader.info.pixel_aspect
+        yield from chain.run(reader.read(ALL_OF_IT, chain.listens, NOTHING))
 
 
 def find_clips(data: FileName) -> list[Clip]:

@@ -1,25 +1,29 @@
 """`vidsal evaluate`."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Literal
+
+import numpy as np
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.core.errors import InputError, OptionError
 from vidsal_av.core.options import FileName, Options, argument, file_option, group, option
 from vidsal_av.jobs.job import Analysing, Watching
 from vidsal_av.media.write.staging import Staging
-from vidsal_av.pipeline.threads import Stages, single_threaded_libraries
+from vidsal_av.pipeline.threads import Stages, check_cancel, single_threaded_libraries
 
 from .clips import Clip, find_clips
+from .fixations import GazeScores, find_watched, score_video
 from .metrics import Measures, Scores
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    overall: Scores
-    clips: dict[str, Scores]
+    overall: Scores | GazeScores
+    clips: Mapping[str, Scores | GazeScores]
 
     @classmethod
     def of(cls, measures: dict[str, Measures]) -> "Evaluation":
@@ -31,7 +35,8 @@ class Evaluation:
 
     def summary(self) -> str:
         width = max(len(name) for name in [*self.clips, "overall"])
-        lines = [" " * width + "".join(f"{name:>9}" for name in ("maxF", "MAE", "S", "ROC", "flicker"))]
+        headings = ("maxF", "MAE", "S", "ROC", "flicker") if isinstance(self.overall, Scores) else ("NSS", "CC")
+        lines = [" " * width + "".join(f"{name:>9}" for name in headings)]
         for name, scores in [*self.clips.items(), ("overall", self.overall)]:
             lines.append(f"{name:{width}}" + "".join(f"{value:9.3f}" for value in astuple(scores)))
         return "\n".join(lines)
@@ -60,11 +65,28 @@ class EvaluateJob(Options):
 
     data: FileName = argument("A folder of labelled clips.")
     plot: FileName | None = file_option(None, "Draw precision-recall and ROC curves (.png, .svg, .pdf).")
+    map: Literal["subject", "attention"] = option(
+        "subject", "Score the subject against masks, or attention against the fixations in CLIP/people.json."
+    )
     analysing: Analysing = group(Analysing())
     overwrite: bool = option(False, "Replace an existing output.")
     watching: Watching = group(Watching())
 
     def run(self) -> Evaluation:
+        return self._of_attention() if self.map == "attention" else self._of_subject()
+
+    def _of_attention(self) -> Evaluation:
+        if self.plot:
+            raise OptionError("plot draws curves of the subject's map: leave it out for attention")
+        watched, scores = find_watched(self.data), {}
+        with single_threaded_libraries():
+            for done, (video, fixations) in enumerate(watched.items(), 1):
+                check_cancel(self.watching.cancel)
+                scores[video.parent.name] = score_video(video, fixations, self.analysing.new_chain())
+                self.watching.report(done, len(watched))
+        return Evaluation(GazeScores(*np.mean([astuple(each) for each in scores.values()], axis=0).tolist()), scores)
+
+    def _of_subject(self) -> Evaluation:
         kind = Path(self.plot or "x.png").suffix.lower()
         if kind not in (".png", ".svg", ".pdf"):
             raise OptionError(f"cannot draw a plot as '{kind}': use .png, .svg or .pdf")

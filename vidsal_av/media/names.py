@@ -3,28 +3,33 @@
 import os
 import re
 import stat
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from vidsal_av.core.options import FileName
+from vidsal_av.core.storage import is_stored, scheme_of
 
 Source: TypeAlias = FileName | IO[bytes]
 """A file name, a URL, '-' for standard input, or a binary file object."""
 Destination: TypeAlias = Source
 """The same, with '-' for standard output."""
 
-_URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+]+://)(?P<user>[^?#]*@)?(?P<rest>[^?#]*)", re.IGNORECASE)
+FRAME_NUMBER = re.compile(r"%(0\d)?d")
+_URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+]+://)([^/?#]*:[^?#]*@|[^/?#]*@)?(?P<rest>[^?#]*)", re.IGNORECASE)
 _DESCRIPTOR = re.compile(r"/dev/(?P<name>stdin|stdout|stderr)|/(dev|proc/self)/fd/(?P<number>\d+)")
 
 
+class PlainPath(type(Path())):  # type: ignore[misc]
+    """A name that nobody typed, so that %d in it is only text."""
+
+
+class PlainUrl(str):
+    """The same, in object storage."""
+
+
 def is_url(source: Source) -> bool:
-    return isinstance(source, str) and _URL.match(source) is not None
-
-
-def scheme_of(source: Source) -> str:
-    return str(source).partition(":")[0].lower() if is_url(source) else ""
+    return bool(scheme_of(source))
 
 
 def descriptor_of(source: Source) -> int | None:
@@ -46,6 +51,8 @@ def name_of(source: Source) -> str:
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else str(getattr(source, "name", "the stream"))
     if not (url := _URL.match(name)):
         return name
+    if is_stored(name):  # A key may hold any sign, and credentials are not part of it.
+        return re.sub(r"(?<=://)[^/]*@", "", name, count=1)
     keyed = url["scheme"].lower().startswith("rtmp") and url["rest"].count("/") > 1
     return url["scheme"] + (url["rest"].rpartition("/")[0] if keyed else url["rest"])
 
@@ -55,24 +62,27 @@ def kind_of(destination: Destination, format: str | None = None) -> str:
     return (format or Path(name_of(destination)).suffix).lower().removeprefix(".")
 
 
-def renamed(destination: Destination, rename: Callable[[str], str]) -> Destination:
+def file_name(destination: Destination) -> str:
+    return Path(name_of(destination)).name
+
+
+def renamed(destination: Destination, name: str) -> FileName:
     """Another name in the same folder."""
-    if is_url(destination):
-        folder, _, name = str(destination).rpartition("/")
-        return f"{folder}/{rename(name)}"
+    if isinstance(destination, str) and is_url(destination):
+        return type(destination)(f"{destination.rpartition('/')[0]}/{name}")
     assert isinstance(destination, str | os.PathLike)
-    path = destination if isinstance(destination, Path) else Path(destination)
-    return path.with_name(rename(path.name))
+    return (destination if isinstance(destination, Path) else Path(destination)).with_name(name)
 
 
 def labelled(destination: Destination, label: str) -> Destination:
     """short.mp4 becomes short-LABEL.mp4."""
-    return renamed(destination, lambda name: f"{Path(name).stem}-{label}{Path(name).suffix}") if label else destination
+    name = Path(file_name(destination))
+    return renamed(destination, f"{name.stem}-{label}{name.suffix}") if label else destination
 
 
 def is_named(destination: Destination) -> bool:
     """Whether other outputs can be named after it."""
-    return path_of(destination) is not None or is_url(destination)
+    return path_of(destination) is not None or is_stored(destination)
 
 
 def status_of(source: Any, standard: int = 0) -> os.stat_result | None:

@@ -2,7 +2,13 @@
 
 import os
 
-STREAMING_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "rtmpt", "rtp", "srtp", "srt", "udp", "tcp", "tls")
+from vidsal_av.core.storage import STREAMING_SCHEMES
+
+_CONTAINERS = {"rtmp": "flv", "rtmps": "flv", "rtmpt": "flv", "rtsp": "rtsp", "rtsps": "rtsp", "rtp": "rtp_mpegts"}
+
+
+def streaming_container(scheme: str) -> str | None:
+    return _CONTAINERS.get(scheme, "mpegts") if scheme in STREAMING_SCHEMES else None
 
 
 def streaming_settings() -> dict[str, str]:

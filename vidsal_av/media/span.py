@@ -3,6 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.options import parse_time
+
 
 @dataclass(frozen=True)
 class Span:
@@ -14,6 +17,9 @@ class Span:
     def __str__(self) -> str:
         return f"from {self.start:g} s to {'its end' if self.end == math.inf else f'{self.end:g} s'}"
 
+    def __contains__(self, time: float) -> bool:
+        return self.start - 1e-6 <= time < self.end - 1e-6
+
     def length(self, duration: float | None) -> float | None:
         """Within a video of that duration, where it can be known."""
         length = min(self.end, duration or math.inf) - self.start
@@ -21,3 +27,12 @@ class Span:
 
 
 ALL_OF_IT = Span()
+
+
+def parse_span(name: str, text: str) -> Span:
+    """FROM-TO, where either may be left out."""
+    start, dash, end = (part.strip() for part in text.replace("\N{EN DASH}", "-").partition("-"))
+    span = Span(parse_time(name, start or 0), parse_time(name, end) if end else math.inf)
+    if not dash or span.start >= span.end:
+        raise OptionError(f"{name} cannot be '{text}': write FROM-TO, as in 12-1:05")
+    return span

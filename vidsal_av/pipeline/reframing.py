@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from vidsal_av.analysis.chain import Chain
-from vidsal_av.core.frame import Frame
+from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.core.keys import Key
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.reframe.view import View
@@ -21,6 +21,15 @@ def chain_lookahead(total: float | None) -> float | None:
 
 def planner_lookahead(total: float | None, chain: Chain) -> float | None:
     return None if total is None else max(total - chain.lookahead_seconds, 0)
+
+
+def plan_all(planners: Sequence[Planner], observations: Iterable[Observation]) -> None:
+    """Where only the paths are wanted, nothing needs to wait for them."""
+    for seen in observations:
+        for planner in planners:
+            planner.push(seen)
+    for planner in planners:
+        planner.flush()
 
 
 class Reframer:

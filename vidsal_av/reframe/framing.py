@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta
 
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.options import Options, option
+from vidsal_av.media.span import ALL_OF_IT, Span, parse_span
 from vidsal_av.vision.arrays import Size
+from vidsal_av.vision.box import Box
 
 from .shapes import is_of_aspect, parse_aspect, parse_size, parse_zone
 
@@ -22,20 +25,33 @@ class Framing(Options):
     camera: Literal["auto", "still", "track"] = option(
         "auto", "auto moves only when it must, still never within a shot, track keeps the subject centred."
     )
-    fit: Literal["crop", "pad", "auto"] = option("crop", "auto pads the shots whose subjects or titles cannot fit.")
-    keep: Sequence[str] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H")
-    ignore: Sequence[str] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H")
+    fit: Literal["crop", "pad", "split", "auto"] = option(
+        "crop", "crop shows one window, pad the whole picture, split two people; auto chooses for each shot."
+    )
+    min_hold: Annotated[float, Meta(ge=0, le=600)] = option(1.5, "Stay at least this many seconds on a speaker.")
+    safe_area: bool = option(False, "Keep faces and text clear of what short-video apps cover.")
+    keep: Sequence[str] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H[@FROM-TO]")
+    ignore: Sequence[str] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H[@FROM-TO]")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "aspect", tuple(part.strip() for text in self.aspect for part in text.split(",")))
         for zone in (*self.keep, *self.ignore):
-            parse_zone(zone, (10**6, 10**6))
+            _zone(zone, (10**6, 10**6))
         ratios = [parse_aspect(aspect) for aspect in self.aspect]
         for size in self.size:
             if ratios and not any(is_of_aspect(parse_size(size), ratio) for ratio in ratios):
                 raise OptionError(f"size {size} is not of aspect {' or '.join(self.aspect)}: it would stretch")
         _ = self.variants()
+
+    def always_kept(self, picture: Size) -> list[Box]:
+        return [box for box, span in (_zone(text, picture) for text in self.keep) if span == ALL_OF_IT]
+
+    def zones_at(self, time: float, picture: Size) -> tuple[list[Box], list[Box]]:
+        """Those to keep for a while that includes this time, and those to ignore then."""
+        kept, ignored = ([_zone(text, picture) for text in texts] for texts in (self.keep, self.ignore))
+        kept = [(box, span) for box, span in kept if span != ALL_OF_IT]
+        return [box for box, span in kept if time in span], [box for box, span in ignored if time in span]
 
     def variants(self) -> dict[str, tuple[str | None, Size | None]]:
         """The aspect or size of each output, by the label that its name gets: none if it is the only one."""
@@ -68,3 +84,9 @@ class Framing(Options):
         if size := self.output_size:
             return size[0] / size[1]
         return parse_aspect(self.aspect[0]) if self.aspect else None
+
+
+@lru_cache(maxsize=256)
+def _zone(text: str, picture: Size) -> tuple[Box, Span]:
+    place, _, times = text.partition("@")
+    return parse_zone(place, picture), parse_span("a zone's time", times) if times else ALL_OF_IT

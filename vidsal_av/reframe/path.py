@@ -5,7 +5,6 @@ import json
 import re
 from bisect import bisect_right
 from itertools import pairwise
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
@@ -106,6 +105,8 @@ class Dimensions(Struct, forbid_unknown_fields=True):
 
 
 class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Where each window is at each time. docs/formats.md describes its JSON."""
+
     version: int = VERSION
     fingerprint: str = ""
     source: Dimensions
@@ -152,7 +153,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
     def load(cls, name: FileName) -> "CropPath":
         """Version 1 is version 2 without `start`, `into`, `panes` and `doubts`."""
         try:
-            document = folded(json.loads(read_text(Path(name), _MOST_BYTES)))
+            document = folded(json.loads(read_text(name, _MOST_BYTES)))
             check_version(document, VERSION)
             path = msgspec.convert(document, cls, strict=False)
             path.check()

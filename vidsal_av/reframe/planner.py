@@ -2,24 +2,24 @@
 
 from collections import deque
 from dataclasses import dataclass
+from math import inf
 
 from vidsal_av.core.frame import Observation
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import Box
 
-from .constraints import SaliencyTarget
+from .director import Director
+from .doubts import Doubts
 from .framing import Framing
-from .path import CropPath, Dimensions, ShotPath
-from .programme import Axis
+from .path import CropPath, Dimensions
+from .room import Room
 from .samples import SAMPLE_SECONDS, Sample, sample_of
-from .shapes import parse_zone
-from .solver import PathSolver
+from .take import Take
 from .view import View
-from .window_size import WindowSizer
 
-LOOKAHEAD_SECONDS = 1.6
+_LOOKAHEAD_SECONDS, _LAYOUT_LOOKAHEAD_SECONDS = 2.0, 4.0
 _STILL_LOOKAHEAD_SECONDS = 5.0  # A still camera gets one chance to choose.
-_RECALL_SECONDS = 0.3  # Enough of the past to tell the subject's speed.
+_RECALL_SECONDS = 1.2  # Enough of the past to tell who has been speaking.
 _LONGEST_SAMPLE_SECONDS = 0.5
 
 
@@ -32,6 +32,7 @@ class _Waiting:
     size: Size
     area: Box
     confidence: float
+    sample: Sample | None
 
 
 class Planner:
@@ -39,47 +40,69 @@ class Planner:
 
     def __init__(self, framing: Framing, lookahead: float | None = None) -> None:
         self._framing = framing
-        usual = _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else LOOKAHEAD_SECONDS
+        usual = _LAYOUT_LOOKAHEAD_SECONDS if framing.fit == "auto" else _LOOKAHEAD_SECONDS
+        usual = _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else usual
         self._lookahead = usual if lookahead is None else lookahead
         self._waiting: deque[_Waiting] = deque()
         self._cuts: deque[float] = deque()
         self._samples: deque[Sample] = deque()
         self._path: CropPath | None = None
+        self._director: Director | None = None
+        self._take: Take | None = None
+        self._doubts, self._ratio, self._end = Doubts(), framing.ratio, inf
 
     def push(self, seen: Observation) -> list[View]:
-        self._waiting.append(_Waiting(seen.time, seen.starts_shot, seen.size, seen.area, seen.confidence))
         since = SAMPLE_SECONDS if seen.starts_shot or not self._samples else seen.time - self._samples[-1].time
+        sample = None
+        if since >= SAMPLE_SECONDS - 1e-3:
+            kept, ignored = self._framing.zones_at(seen.time, seen.size)
+            self._samples.append(sample := sample_of(seen, min(since, _LONGEST_SAMPLE_SECONDS), kept, ignored))
         if seen.starts_shot:
             self._cuts.append(seen.time)
-        if since >= SAMPLE_SECONDS - 1e-3:
-            ignored = [parse_zone(zone, seen.size) for zone in self._framing.ignore]
-            self._samples.append(sample_of(seen, min(since, _LONGEST_SAMPLE_SECONDS), ignored))
+        self._waiting.append(_Waiting(seen.time, seen.starts_shot, seen.size, seen.area, seen.confidence, sample))
         views = []
         while self._waiting and seen.time - self._waiting[0].time >= self._lookahead:
             views.append(self._settle())
         return views
 
     def flush(self) -> list[View]:
+        self._end = self._waiting[-1].time if self._waiting else inf
         return [self._settle() for _ in range(len(self._waiting))]
 
     def path(self) -> CropPath:
         """Of the whole stream, once it is flushed."""
-        assert self._path is not None
-        self._path.shots[-1].keyframes = self._solver.finished()
+        assert self._path is not None and self._take is not None
+        self._take.finish()
+        self._path.doubts = self._doubts.lasting()
         return self._path
 
     def _settle(self) -> View:
         frame = self._waiting[0]
-        samples = self._samples_of_shot(frame)
         path = self._path = self._path or self._new_path(frame)
-        if frame.starts_shot or not path.shots or self._sizer.must_change(path.shots[-1], samples, frame.time):
-            self._cut(path, frame, samples)
-        shot = path.shots[-1]
-        self._solver.plan_for(frame.time, [sample for sample in samples if sample.time >= shot.start - 1e-3])
-        self._confidences.append(frame.confidence)
-        shot.confidence = round(sum(self._confidences) / len(self._confidences), 3)
+        if frame.sample:
+            self._direct(path, frame, self._samples_of_shot(frame))
+        assert self._take is not None
+        self._take.advance(frame.time, frame.confidence, self._in_sight)
+        view = path.view(frame.time)
+        if frame.sample:
+            self._doubts.note(frame.sample, view, self._take.casts)
         self._waiting.popleft()
-        return path.view(frame.time)
+        return view
+
+    def _direct(self, path: CropPath, frame: _Waiting, samples: list[Sample]) -> None:
+        self._in_sight = samples
+        if frame.starts_shot or self._director is None:
+            with_bars = self._director is not None and self._director.with_bars
+            self._director = Director(
+                self._framing, self._room(frame.size, frame.area), path.output.size, self._lookahead, with_bars
+            )
+        direction = self._director.direct(frame.time, samples, self._cuts[0] if self._cuts else self._end)
+        if self._take and not frame.starts_shot and self._take.adapt(direction, frame.time, samples):
+            return
+        if self._take:
+            self._take.finish()
+        self._take = Take(frame.time, direction, frame.size, self._framing.camera)
+        path.shots.append(self._take.shot)
 
     def _samples_of_shot(self, frame: _Waiting) -> list[Sample]:
         """From a little before the frame, to the next cut."""
@@ -92,19 +115,9 @@ class Planner:
 
     def _new_path(self, first: _Waiting) -> CropPath:
         """The output's size comes from the smallest picture in sight, as an opening fade hides the bars."""
-        area = min((frame.area for frame in self._waiting), key=lambda area: area.area)
-        self._sizer = WindowSizer(self._framing, first.size, area, self._framing.ratio)
-        output = self._framing.output_size or self._sizer.widest
+        room = self._room(first.size, min((frame.area for frame in self._waiting), key=lambda area: area.area))
+        self._ratio, output = room.ratio, self._framing.output_size or room.widest
         return CropPath(source=Dimensions(*first.size), output=Dimensions(*output), shots=[])
 
-    def _cut(self, path: CropPath, frame: _Waiting, samples: list[Sample]) -> None:
-        if path.shots:
-            path.shots[-1].keyframes = self._solver.finished()
-        self._sizer = sizer = WindowSizer(self._framing, frame.size, frame.area, self._sizer.ratio)
-        window, limits, pad = sizer.choose(samples, frame.time)
-        axes = [Axis(*limit, side, self._framing.camera) for limit, side in zip(limits, window, strict=True)]
-        start, self._confidences = round(frame.time, 6), list[float]()
-        self._solver = PathSolver(start, axes, SaliencyTarget(frame.size, window))
-        path.shots.append(
-            ShotPath(start=start, width=window[0], height=window[1], pad=pad, keyframes=self._solver.keyframes)
-        )
+    def _room(self, size: Size, area: Box) -> Room:
+        return Room(size, area, self._ratio, self._framing.always_kept(size))

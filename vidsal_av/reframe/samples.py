@@ -1,19 +1,37 @@
 """Observations in brief, ten times a second: all that the planner looks at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from vidsal_av.core.frame import BAR_MARKS, Observation
+from vidsal_av.core.frame import BAR_MARKS, FOLLOWED, SETTING, Observation
+from vidsal_av.core.setting import Setting
+from vidsal_av.core.subject import Subject
 from vidsal_av.vision.arrays import Array, ramp, resize
-from vidsal_av.vision.box import Box
+from vidsal_av.vision.box import WHOLE, Box
 
 SAMPLE_SECONDS = 0.1
 _UNSURE, _SURE = 0.3, 0.8  # A map's peak.
 _HEAD_WEIGHT = 0.8
 _HEAD_SHARE, _BODY_SHARE = 0.2, 0.4  # Of a subject's mass from the top: all head up to the first, none past the second.
+_FACE_SHARE = 0.15  # Of all the weight, for a face on the map that is too small to lead.
+_LOGO_WIDTH, _LOGO_OFFSET = 0.3, 0.22  # Narrower text, farther from the middle, is a logo or score box.
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    id: int
+    face: Box
+    turn: float
+    saliency: float
+    speaking: float
+
+    @property
+    def head(self) -> Box:
+        """With hair and ears."""
+        return self.face.grown(0.2 * self.face.width, 0.25 * self.face.height).shifted(0, -0.12 * self.face.height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,30 +39,87 @@ class Sample:
     time: float
     seconds: float
     """How long it stands for."""
-    sureness: float
-    """0..1: how far its weights are to be followed."""
-    weights: Array
-    """Small, over the whole picture."""
-    text: tuple[Box, ...]
+    map: Array
+    presence: float
+    confidence: float
+    people: dict[int, Person]
+    titles: tuple[Box, ...]
+    logos: tuple[Box, ...]
+    kept: tuple[Box, ...]
+    """The zones that must show just now."""
+    ignored: tuple[Box, ...]
+    setting: Setting
+    followed: frozenset[int]
+    """The subjects that the user chose."""
     bar_marks: bool
+
+    @cached_property
+    def _attention(self) -> tuple[Array, float]:
+        """Worked out only when it is needed, which it is not while the window follows faces."""
+        saliency, presence = resize(self.map, (self.map.shape[1] // 2, self.map.shape[0] // 2)), self.presence
+        if not self.followed and (boxes := self._instead_of_map()) is not None:
+            saliency[:], presence = 0, 1
+            for box in boxes:
+                box.clipped(WHOLE).of(saliency)[:] = 1
+        for zone in self.ignored:
+            zone.of(saliency)[:] = 0
+        weights = _subject_weights(saliency)
+        for person in (each for each in self.people.values() if each.saliency > 0.5 and not self.followed):
+            face = person.face.clipped(WHOLE).of(weights)
+            face += _FACE_SHARE * weights.sum() / face.size / len(self.people)
+        return weights, ramp(min(presence, saliency.max()), _UNSURE, _SURE) ** 2
+
+    @property
+    def weights(self) -> Array:
+        """Small, over the whole picture."""
+        return self._attention[0]
+
+    @property
+    def sureness(self) -> float:
+        """0..1: how far its weights are to be followed."""
+        return self._attention[1]
 
     @cached_property
     def profiles(self) -> tuple[Array, Array]:
         """The weights summed onto x, and onto y."""
         return self.weights.sum(axis=0), self.weights.sum(axis=1)
 
+    def _instead_of_map(self) -> Sequence[Box] | None:
+        if self.setting.screen:
+            return [self.setting.change] if self.setting.change else []
+        if self.setting.play:
+            return [self.setting.play]
+        return self.titles if self.titles and self.presence < _SURE else None
 
-def sample_of(seen: Observation, seconds: float, ignored: Sequence[Box]) -> Sample:
-    saliency = resize(seen.map, (seen.map.shape[1] // 2, seen.map.shape[0] // 2))
-    text, presence = tuple(line for line in seen.text_lines if not any(map(line.centred_in, ignored))), seen.presence
-    if text and presence < _SURE:  # A title is the subject where there is no other.
-        saliency[:], presence = 0, 1
-        for line in text:
-            line.of(saliency)[:] = 1
-    for zone in ignored:
-        zone.of(saliency)[:] = 0
-    sureness = ramp(min(presence, saliency.max()), _UNSURE, _SURE) ** 2
-    return Sample(seen.time, seconds, sureness, _subject_weights(saliency), text, seen.get(BAR_MARKS, False))
+
+def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: Sequence[Box]) -> Sample:
+    def counts(box: Box) -> bool:
+        return not any(map(box.centred_in, ignored))
+
+    people = {each.id: _person(each) for each in seen.subjects if each.face and counts(each.face.box)}
+    text, setting = tuple(filter(counts, seen.text_lines)), seen.get(SETTING, Setting())
+    logos = tuple(line for line in text if line.width < _LOGO_WIDTH and abs(line.centre[0] - 0.5) > _LOGO_OFFSET)
+    logos = text if setting.play else logos  # Hoardings and scores are not worth shrinking the play for.
+    return Sample(
+        time=seen.time,
+        seconds=seconds,
+        map=seen.map,
+        presence=seen.presence,
+        confidence=seen.confidence,
+        people=people,
+        titles=tuple(line for line in text if line not in logos),
+        logos=logos,
+        kept=tuple(kept),
+        ignored=tuple(ignored),
+        setting=setting if setting.change is None or counts(setting.change) else replace(setting, change=None),
+        followed=seen.get(FOLLOWED, frozenset()),
+        bar_marks=seen.get(BAR_MARKS, False),
+    )
+
+
+def _person(subject: Subject) -> Person:
+    assert subject.face is not None
+    return Person(subject.id, subject.face.box, subject.face.turn, subject.saliency, subject.speaking)
 
 
 def _subject_weights(saliency: Array) -> Array:

@@ -42,6 +42,17 @@ def parse_zone(text: str, size: Size) -> Box:
     return Box(x, y, min(x + width, 1), min(y + height, 1))
 
 
+def parse_point(text: str, size: Size) -> tuple[float, float]:
+    """'X,Y' in pixels of the shown picture or in percent, as shares of it."""
+    parts = [re.fullmatch(rf"{_NUMBER}(%?)\s*", part) for part in text.split(",")]
+    if len(parts) != 2 or not all(parts):
+        raise OptionError(f"a place cannot be '{text}': write X,Y in pixels or percent, as in 30%,50%")
+    x, y = (float(part[1]) / (100 if part[2] else side) for part, side in zip(parts, size, strict=True) if part)
+    if max(x, y) > 1:
+        raise OptionError(f"the place '{text}' lies outside the {size[0]}x{size[1]} picture")
+    return x, y
+
+
 def is_of_aspect(size: Size, aspect: float) -> bool:
     return abs(size[0] / size[1] / aspect - 1) <= 0.02
 

@@ -25,9 +25,12 @@ class PathSolver:
         self._count = 0
         self.keyframes: list[Keyframe] = []
 
+    def is_due(self, time: float) -> bool:
+        return self._next_time < time + _BEHIND_SECONDS + 0.01
+
     def plan_for(self, time: float, samples: Sequence[Sample]) -> None:
         """Settle the keyframes that shape the path at `time`, knowing the samples from a little before it on."""
-        while self._next_time < time + _BEHIND_SECONDS + 0.01:
+        while self.is_due(time):
             now = self._next_time
             in_sight = [sample for sample in samples if sample.time < now + _FARTHEST_SECONDS]
             constraints = self._target.constraints(in_sight, [axis.low < axis.high for axis in self._axes])

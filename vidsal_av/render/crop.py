@@ -13,7 +13,7 @@ from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.view import View
 from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of
 
-from .emphasis import RoiTagger, importance_of
+from .emphasis import importance_of
 from .palette import colour
 from .window import composed, outlined
 
@@ -37,8 +37,8 @@ class Crop(Framing):
 class Cropper:
     """`view_of` says what to show of each frame."""
 
-    def __init__(self, crop: Crop, view_of: Callable[[Frame], View], tagger: RoiTagger | None = None) -> None:
-        self._crop, self._view_of, self._tagger = crop, view_of, tagger
+    def __init__(self, crop: Crop, view_of: Callable[[Frame], View]) -> None:
+        self._crop, self._view_of = crop, view_of
         self._scalers: list[VideoReformatter] = []
 
     def push(self, frame: Frame) -> list[av.VideoFrame]:
@@ -46,8 +46,11 @@ class Cropper:
         if self._crop.preview:
             return [outlined(frame.source, view)]
         self._scalers += [VideoReformatter() for _ in view.panes[len(self._scalers) :]]
-        picture = composed(frame.source, view, self._crop.pad, self._scalers)
-        return [self._tagger.tag(picture, frame, _in_view(importance_of(frame), view)) if self._tagger else picture]
+        return [composed(frame.source, view, self._crop.pad, self._scalers)]
+
+    def importance(self, frame: Frame) -> Array:
+        """Of each part of the rendered picture, to an encoder."""
+        return importance_of(frame) if self._crop.preview else _in_view(importance_of(frame), self._view_of(frame))
 
     def flush(self) -> list[av.VideoFrame]:
         return []

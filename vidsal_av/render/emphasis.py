@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
-from vidsal_av.core.frame import Frame
+from vidsal_av.core.frame import FOLLOWED, Frame
 from vidsal_av.core.options import Options, option
 from vidsal_av.media.pixels.lavfi import Lavfi, LavfiFilter
 from vidsal_av.media.pixels.planes import depth, planes, timed_like
-from vidsal_av.vision.arrays import Array, ramp, resize, size_of
+from vidsal_av.vision.arrays import Array, peak_level, ramp, resize, size_of
+from vidsal_av.vision.box import WHOLE
 
 Strength: TypeAlias = Annotated[float, Meta(ge=0, le=3)]
 _BLOCK = 16
@@ -25,6 +26,9 @@ _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 _STALE_SHARE = 0.05
+_LISTENER, _BODY = 0.6, 0.25  # Beside the speaker's face.
+_SMALLEST_FACE = 0.05
+_TALKING_HEAD = 0.04  # Where faces are so much of the subject, the body falls all the way to its share.
 _UNSURE, _SURE = 0.3, 0.6  # A map's peak.
 
 
@@ -83,9 +87,9 @@ class RoiTagger:
 
     def _follow(self, frame: Frame, saliency: Array, cells: tuple[int, int]) -> None:
         """Importance eases in space and time, since a hard or jumping edge in quality shows as a halo or pumping."""
-        cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.6, 1)
+        cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.6, _highest(saliency, cells))
         importance = np.maximum(cover, cv2.GaussianBlur(cover, (0, 0), 0.7))
-        sureness = ramp(frame.presence, _UNSURE, _SURE)
+        sureness = ramp(max(frame.presence, peak_level(saliency)), _UNSURE, _SURE)
         if not frame.starts_shot and size_of(self._importance) == cells:
             kept = exp((self._time - frame.time) / _SETTLE_SECONDS)
             importance = np.maximum(importance, importance + kept * (self._importance - importance))
@@ -94,7 +98,27 @@ class RoiTagger:
 
 
 def importance_of(frame: Frame) -> Array:
-    return frame.map
+    """The speaker's face first, then other faces and text, then the rest of the subject."""
+    subjects = [each for each in frame.subjects if FOLLOWED not in frame or each.id in frame[FOLLOWED]]
+    people = [each for each in subjects if each.face and each.face.box.height > _SMALLEST_FACE]
+    if not (people or frame.text_lines):
+        return frame.map
+    faces_share = sum(each.face.box.area for each in people if each.face) / max(float(frame.map.mean()), 1e-3)
+    importance = frame.map * np.float32(1 - (1 - _BODY) * ramp(faces_share, 0, _TALKING_HEAD))
+    marks = [(line, _LISTENER) for line in frame.text_lines]
+    speaking = max((each.speaking for each in people), default=0)
+    for person, face in ((each, each.face.box) for each in people if each.face):
+        weight = 1 - (1 - _LISTENER) * (speaking - person.speaking)
+        marks.append((face.grown(0.04 * face.width, 0.04 * face.height), weight))
+    for box, weight in marks:
+        part = box.clipped(WHOLE).of(importance)
+        np.maximum(part, np.float32(weight), out=part)
+    return importance
+
+
+def _highest(values: Array, cells: tuple[int, int]) -> Array:
+    reach = np.ones((-(-values.shape[0] // cells[1]), -(-values.shape[1] // cells[0])), np.uint8)
+    return cv2.resize(cv2.dilate(values, reach), cells, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _detail(picture: av.VideoFrame, cells: tuple[int, int]) -> Array:

@@ -10,13 +10,13 @@ from vidsal_av.media.pixels.colour import BT709
 from vidsal_av.media.pixels.planes import timed_like
 from vidsal_av.vision.arrays import to_bytes
 
+from .attention import MapLook
 from .layers import coloured, fill
-from .look import Look
 from .palette import colormap
 
 
 @dataclass(frozen=True, kw_only=True)
-class Heatmap(Look):
+class Heatmap(MapLook):
     """Standard-range BT.709 video of the source's size."""
 
     colormap: str = option("turbo", "Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.", "NAME")
@@ -28,4 +28,4 @@ class Heatmap(Look):
     def render(self, frame: Frame) -> av.VideoFrame:
         heat = timed_like(av.VideoFrame(frame.source.width, frame.source.height, "yuv420p"), frame.source)
         heat.colorspace = heat.color_primaries = heat.color_trc = heat.color_range = BT709
-        return fill(heat, coloured(to_bytes(frame.map), colormap(self.colormap), heat))
+        return fill(heat, coloured(to_bytes(self.shown(frame).map), colormap(self.colormap), heat))

@@ -15,6 +15,7 @@ from .palette import colour
 
 Layer = Sequence[Array]
 """Three float32 planes of one size, small or large, in a frame's own values."""
+_BLUR_SIDE, _BLUR_SIGMA = 160, 2.5
 
 
 def composite(source: av.VideoFrame, layer: Layer, alpha: Array) -> av.VideoFrame:
@@ -45,13 +46,20 @@ def flat(name: str, frame: av.VideoFrame, size: Size) -> Layer:
     return [np.full(size[::-1], value, np.float32) for value in from_srgb(colour(name), frame)[0]]
 
 
-def blurred(frame: av.VideoFrame, hidden: Array | None = None, side: int = 160) -> Layer:
+def blurred(frame: av.VideoFrame, hidden: Array | None = None, strength: float = 1) -> Layer:
     """The frame far out of focus. What `hidden` marks is left out, so that a subject does not glow into it."""
-    size = fit_long_side(frame.width, frame.height, side)
-    seen = np.ones(size[::-1], np.float32) if hidden is None else 1.001 - resize(hidden, size)
-    small = (resize(resize(plane, (2 * size[0], 2 * size[1])), size) for plane in planes(frame)[:3])
-    weight = cv2.GaussianBlur(seen, (0, 0), 2.5)
-    return [cv2.GaussianBlur(plane * seen, (0, 0), 2.5) / weight for plane in small]
+    size = fit_long_side(frame.width, frame.height, round(_BLUR_SIDE / strength))
+    seen = (
+        np.ones(size[::-1], np.float32)
+        if hidden is None
+        else 1.0001 - cv2.resize(hidden, size, interpolation=cv2.INTER_AREA)
+    )
+    small = [resize(resize(plane, (2 * size[0], 2 * size[1])), size) * seen for plane in planes(frame)[:3]]
+    weighted = cv2.merge([*small, seen])
+    # Deep behind the subject nothing near is seen, and what is far stands in.
+    soft = cv2.scaleAdd(cv2.blur(weighted, (31, 31)), 0.01, cv2.GaussianBlur(weighted, (13, 13), _BLUR_SIGMA))
+    *colours, weight = cv2.split(soft)
+    return [plane / weight for plane in colours]
 
 
 def fill(frame: av.VideoFrame, layer: Layer) -> av.VideoFrame:

@@ -25,7 +25,7 @@ class Overlay(Heatmap):
     style: Literal["heat", "spotlight", "outline", "side-by-side"] = option("heat", "How to show the subject.")
 
     def render(self, frame: Frame) -> av.VideoFrame:
-        source, values = frame.source, frame.map
+        source, values = frame.source, self.shown(frame).map
         if self.style == "spotlight":
             return composite(source, flat("black", source, size_of(values)), (1 - values) * self.opacity)
         if self.style == "outline":

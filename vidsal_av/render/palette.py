@@ -33,8 +33,15 @@ def colormap(name: str) -> Array:
 
 def colour(name: str) -> Array:
     """(1, 3) sRGB bytes, from a name or #RRGGBB."""
-    key = name.strip().lower().replace("grey", "gray")
-    digits = _COLOURS.get(key, key.removeprefix("#"))
-    if not re.fullmatch("[0-9a-f]{6}", digits):
+    if not is_colour(name):
         raise OptionError(f"'{name}' is not a colour: give #RRGGBB or one of {', '.join(_COLOURS)}")
-    return np.frombuffer(bytes.fromhex(digits), np.uint8)[None]
+    return np.frombuffer(bytes.fromhex(_digits(name)), np.uint8)[None]
+
+
+def is_colour(name: str) -> bool:
+    return re.fullmatch("[0-9a-f]{6}", _digits(name)) is not None
+
+
+def _digits(name: str) -> str:
+    key = name.strip().lower().replace("grey", "gray")
+    return _COLOURS.get(key, key.removeprefix("#"))

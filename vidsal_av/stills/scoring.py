@@ -9,8 +9,15 @@ import numpy as np
 
 from vidsal_av.analysis.intake import GRAY, THUMBNAIL
 from vidsal_av.core.frame import Frame
+from vidsal_av.core.subject import Face
 from vidsal_av.media.pixels.planes import depth, planes
-from vidsal_av.vision.arrays import Array, fit_long_side, quantile, resize, size_of
+from vidsal_av.reframe.framing import Framing
+from vidsal_av.vision.arrays import Array, fit_long_side, quantile, ramp, resize, size_of
+
+from .framing import needs_padding
+
+_PADDED = 0.4
+_MAIN_FACE = 0.07  # Of the picture's height.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +30,12 @@ class Candidate:
     """A tiny picture without its mean, of about unit length."""
 
     @classmethod
-    def of(cls, frame: Frame) -> "Candidate":
+    def of(cls, frame: Frame, framing: Framing) -> "Candidate":
         histogram = cv2.calcHist([frame[THUMBNAIL]], [0, 1, 2], None, [6, 6, 6], [0, 256] * 3).ravel()
         layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
         layout -= layout.mean()
-        score = _exposure(frame) * _sharpness(frame) * _subject(frame)
+        score = _exposure(frame) * _sharpness(frame) * max(_subject(frame), _portrait(frame)) * _expression(frame)
+        score *= _PADDED if needs_padding(frame, framing) else 1
         return cls(frame, score, histogram / histogram.sum(), layout / np.sqrt(layout @ layout + 1))
 
 
@@ -53,6 +61,28 @@ def _likeness(shared_colours: Array, shared_layout: Array, seconds_apart: Array)
     """0 for another scene, 1 for the same picture."""
     same_scene = np.clip(np.maximum((shared_colours - 0.55) / 0.35, (shared_layout - 0.4) / 0.55), 0, 1)
     return same_scene * (0.85 + 0.05 * np.maximum(shared_layout, 0) + 0.1 * np.exp(-seconds_apart))
+
+
+def _main_faces(frame: Frame) -> list[Face]:
+    faces = [each.face for each in frame.subjects if each.face and each.face.box.height > _MAIN_FACE]
+    return [face for face in faces if face.box.height > 0.6 * max(each.box.height for each in faces)]
+
+
+def _portrait(frame: Frame) -> float:
+    """A face is a good subject, even where its owner fills the frame."""
+    return max((0.9 + 0.4 * ramp(face.box.height, _MAIN_FACE, 0.25) for face in _main_faces(frame)), default=0)
+
+
+def _expression(frame: Frame) -> float:
+    """1 for whole faces with open eyes and mouths at rest, turned to the camera; and for no faces."""
+    merits = [
+        (0.25 + 0.75 * face.eyes_open)
+        * (1 - 0.4 * ramp(face.mouth_open, 0.05, 0.2))
+        * (1 - 0.5 * ramp(abs(face.turn), 0.2, 1))
+        * (1 - 0.8 * ramp(face.box.clipped(frame.area).area / face.box.area, 1, 0.85))
+        for face in _main_faces(frame)
+    ]
+    return (min(merits) + sum(merits) / len(merits)) / 2 if merits else 1
 
 
 def _exposure(frame: Frame) -> float:

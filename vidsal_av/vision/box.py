@@ -37,6 +37,10 @@ class Box:
         return self.bottom - self.top
 
     @property
+    def edges(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.right, self.bottom
+
+    @property
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
@@ -78,6 +82,13 @@ class Box:
         """With a margin on each side, given in shares of the picture."""
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
+    def shifted(self, across: float, down: float) -> "Box":
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
+    def towards(self, other: "Box", share: float) -> "Box":
+        """That share of the way to the other."""
+        return Box(*(ours + share * (theirs - ours) for ours, theirs in zip(self.edges, other.edges, strict=True)))
+
     def clipped(self, outer: "Box") -> "Box":
         """The part of it that lies in `outer`. It has no area if they do not meet."""
         low = max(self.left, outer.left), max(self.top, outer.top)
@@ -90,7 +101,7 @@ class Box:
 
     def rounded(self) -> "Box":
         """Within a pixel of 8K, and short when it is stored."""
-        return Box(*(round(float(edge), 4) for edge in (self.left, self.top, self.right, self.bottom)))
+        return Box(*(round(float(edge), 4) for edge in self.edges))
 
 
 WHOLE = Box()
@@ -99,5 +110,5 @@ WHOLE = Box()
 def around_all(boxes: Sequence[Box]) -> Box | None:
     if not boxes:
         return None
-    lefts, tops, rights, bottoms = zip(*((box.left, box.top, box.right, box.bottom) for box in boxes), strict=True)
+    lefts, tops, rights, bottoms = zip(*(box.edges for box in boxes), strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))

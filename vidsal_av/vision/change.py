@@ -10,21 +10,37 @@ from .flow import dense_flow, warp
 
 _CONTRAST_FLOOR = 6  # Gray levels; keeps noise in flat pictures from counting as change.
 _DETAIL_WEIGHT = 1.1
+_LIT, _MOST_LIFT = 90, 0.4  # A mean level; and the least power that levels are raised to.
+
+
+def _brightened(first: Array, second: Array) -> tuple[Array, Array]:
+    """Both with their shadows lifted alike, lest a few bright lights outweigh all else in a dark scene."""
+    mean = max(cv2.mean(first)[1], cv2.mean(second)[1], 1)
+    if mean >= _LIT:
+        return first, second
+    power = max(np.log(_LIT / 255) / np.log(mean / 255), _MOST_LIFT)
+    curve = (255 * np.linspace(0, 1, 256) ** power).round().astype(np.uint8)
+    return cv2.LUT(first, curve), cv2.LUT(second, curve)
 
 
 def plain_change(first: Array, second: Array) -> float:
     """Mean difference of two RGB thumbnails, in units of their contrast."""
+    return _difference(*_brightened(first, second))
+
+
+def _difference(first: Array, second: Array) -> float:
     contrast = (cv2.meanStdDev(first)[1] + cv2.meanStdDev(second)[1]).sum() / 6
     return float(cv2.norm(first, second, cv2.NORM_L1) / first.size / (contrast + _CONTRAST_FLOOR))
 
 
 def unexplained_change(first: Array, second: Array) -> float:
     """What is left of the change after allowing for motion and for a change of light."""
+    first, second = _brightened(first, second)
     gain = np.clip((first.std() + 1) / (second.std() + 1), 0.5, 2)
     relit = cv2.addWeighted(second, gain, second, 0, first.mean() - gain * second.mean())
     pairs = [*_aligned(first, second), *_aligned(first, relit)]
     # A flash lights a scene unevenly, but leaves its details where they were.
-    return min(min(plain_change(*pair), _DETAIL_WEIGHT * (1 - _shared_detail(*pair))) for pair in pairs)
+    return min(min(_difference(*pair), _DETAIL_WEIGHT * (1 - _shared_detail(*pair))) for pair in pairs)
 
 
 def _aligned(first: Array, second: Array) -> Iterator[tuple[Array, Array]]:

@@ -8,7 +8,7 @@ from .arrays import Array
 _MOVED_LEVELS = 12
 _LEAST_MOVING = 0.001  # Of the picture.
 _PROGRESSIVE = 0.8  # Roughness between neighbouring rows, over that between rows of one field.
-_LOPSIDED = 1.12
+_LOPSIDED, _EXPLAINED = 1.2, 0.2
 _TOOTH_LEVELS, _LEAST_TEETH = 6, 0.04  # The latter is of what moves.
 
 
@@ -23,7 +23,7 @@ def combed_where_moving(gray: Array, neighbour: Array) -> bool | None:
     if cv2.countNonZero(moving) < _LEAST_MOVING * moving.size:
         return None
     near, far = (cv2.mean(_roughness(gray, gray, reach), moving)[0] + 0.5 for reach in (1, 2))
-    if near < _PROGRESSIVE * far:
+    if near < _PROGRESSIVE * far or _scrolls_by_odd_rows(gray, neighbour):
         return False
     # One of the neighbour's fields is next in time to one of ours, and the other is three fields away.
     rewoven = _roughness(gray, neighbour, 1)
@@ -32,6 +32,12 @@ def combed_where_moving(gray: Array, neighbour: Array) -> bool | None:
     if has_teeth and (farther > _LOPSIDED * closer or near > 2 * far):
         return True
     return False if closer > 1.5 * near else None
+
+
+def _scrolls_by_odd_rows(gray: Array, neighbour: Array) -> bool:
+    """As credits may. Their thin lines then hop between the fields, just as a comb's teeth do."""
+    changes = [cv2.norm(gray[3:-3], neighbour[3 + rows :][: len(gray) - 6], cv2.NORM_L1) for rows in (0, -3, -1, 1, 3)]
+    return min(changes[1:]) < _EXPLAINED * changes[0]
 
 
 def _teeth(gray: Array) -> Array:

@@ -1,4 +1,6 @@
-"""The separate subjects in a map."""
+"""The separate parts of a map."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -6,16 +8,28 @@ import numpy as np
 from .arrays import Array
 from .box import Box
 
-_SPECK = 0.0005  # Of the picture.
+_SPECK = 0.0005
 
 
-def subject_boxes(saliency: Array, threshold: float) -> list[tuple[Box, float]]:
-    """A box and the mean saliency for each connected part above the threshold, largest first."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((saliency > threshold).view(np.uint8))
-    totals, (height, width) = np.bincount(labels.ravel(), saliency.ravel()), saliency.shape
-    parts = sorted(zip(stats[1:].tolist(), totals[1:count], strict=True), key=lambda part: -part[0][4])
-    return [
-        (Box(x / width, y / height, (x + across) / width, (y + down) / height), round(float(total / area), 3))
-        for (x, y, across, down, area), total in parts
-        if area >= _SPECK * saliency.size
-    ]
+@dataclass(frozen=True, eq=False)
+class Part:
+    box: Box
+    share: float
+    """Of the picture."""
+    level: float
+    """The map's mean over it."""
+    marked: Array
+    """Which pixels of its box are its own."""
+
+
+def parts_of(values: Array, threshold: float, smallest: float = _SPECK) -> list[Part]:
+    """Each connected part above the threshold, largest first."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((values > threshold).view(np.uint8))
+    (height, width), parts = values.shape, []
+    for label, (x, y, across, down, area) in enumerate(stats.tolist()):
+        if label and area >= smallest * values.size:
+            marked = labels[y : y + down, x : x + across] == label
+            level = cv2.mean(values[y : y + down, x : x + across], marked.view(np.uint8))[0]
+            box = Box(x / width, y / height, (x + across) / width, (y + down) / height)
+            parts.append(Part(box, area / values.size, round(level, 3), marked))
+    return sorted(parts, key=lambda part: -part.share)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from vidsal_av.core.errors import OutputError
 from vidsal_av.core.options import FileName, Options, argument, group, option, python_option
 from vidsal_av.jobs.job import Job, Watching
 from vidsal_av.media.cores import cores
-from vidsal_av.media.names import name_of, path_of, renamed
+from vidsal_av.media.names import file_name, is_url, name_of, path_of, renamed
 from vidsal_av.media.write.scratch import remove_leftovers
 from vidsal_av.media.write.staging import Staging
 
@@ -57,18 +57,18 @@ class BatchJob(Options):
     watching: Watching = group(Watching())
 
     def run(self) -> BatchResult:
-        folder = Path(self.folder).resolve()
+        folder = str(self.folder).rstrip("/") if is_url(self.folder) else Path(self.folder).resolve()
         jobs = plan_jobs(self.command, self.inputs, folder, self.options or {}, self.extension)
-        report, items = Report(Path(self.folder)), []
-        with closing(self._items([(job, key_of(job, folder)) for job in jobs], report)) as each:
+        report, items = Report(self.folder), list[Item]()
+        with ExitStack() as ending, closing(self._items([(job, key_of(job, folder)) for job in jobs], report)) as each:
+            ending.callback(lambda: report.close(is_complete=len(items) == len(jobs)))
             for item in each:
                 items.append(item)
                 report.add(item)
                 for message in [*item.warnings, *filter(None, [item.error])]:
                     log.warning(message)
                 self.watching.report(len(items), len(jobs))
-        report.end()
-        return BatchResult(sorted(items, key=lambda item: item.input), str(report.path))
+        return BatchResult(sorted(items, key=lambda item: item.input), report.name)
 
     def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item, None, None]:
         pending = []
@@ -104,7 +104,7 @@ def _unchanged(earlier: Item | None, job: Job[Any], key: str) -> Item | None:
     """What to report where an earlier run's outputs still stand, though their folder may have moved."""
     if earlier is None:
         return None
-    outputs = [name_of(renamed(job.output, lambda _, name=name: Path(name).name)) for name in earlier.outputs]  # type: ignore[misc]
+    outputs = [name_of(renamed(job.output, file_name(name))) for name in earlier.outputs]
     if not all(map(Staging(False).exists, outputs)):
         return None
     status = "failed" if earlier.error else "skipped"

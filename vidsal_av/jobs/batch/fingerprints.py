@@ -3,14 +3,16 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
 from vidsal_av.analysis.chain import Chain
+from vidsal_av.core import storage
 from vidsal_av.core.declarations import flat_values, parameters_of
 from vidsal_av.jobs.job import Job
-from vidsal_av.media.write.images import PlainName
+from vidsal_av.media.names import file_name, status_of
 
 # The first release hashed these options, in this order.
 _SHARED = "chain model progress cancel input output analysis start end stream input_format lookahead"
@@ -33,12 +35,11 @@ def state_of(file: Any) -> object:
     """A file's size and time, or else just its name; or a chain's filters."""
     if isinstance(file, Chain):
         return [repr(step) if is_dataclass(step) else type(step).__qualname__ for step in file.filters]
-    path = Path(file)
-    return (
-        (path.stat().st_size, path.stat().st_mtime_ns)
-        if path.exists() and not isinstance(file, PlainName)
-        else path.name
-    )
+    if storage.is_stored(file):
+        with suppress(OSError):  # The job will say what is wrong.
+            return storage.state_of(file)
+    status = status_of(file)
+    return (status.st_size, status.st_mtime_ns) if status else file_name(file)
 
 
 def first_key_of(job: Job[Any]) -> str | None:
@@ -52,7 +53,7 @@ def first_key_of(job: Job[Any]) -> str | None:
     ):
         return None
     if kind == "CropJob":  # It took one size.
-        values["size"] = " ".join(values["size"]) or None
+        values |= {"size": " ".join(values["size"]) or None, "strength": values["strength"] or 0.0}
     if values["chain"] == parameters["chain"].default:
         values["chain"] = "default"
     files = [Path(name) for name in job.files_read() if isinstance(name, str | os.PathLike)]

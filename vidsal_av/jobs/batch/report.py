@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from vidsal_av.core.declarations import flat_values, parameters_of
+from vidsal_av.core.options import FileName
 from vidsal_av.jobs.job import Job
-from vidsal_av.media.names import name_of
-from vidsal_av.media.write.staging import writing
+from vidsal_av.media.names import file_name, name_of
 
 from .fingerprints import state_of
+from .journal import Journal
+from .planning import SIDE_OUTPUTS, inside
 
 REPORT, _BEGUN = "vidsal-report.jsonl", "vidsal-begun.txt"
 _NO_MATTER = ("input", "output", "overwrite", "threads")
@@ -31,29 +33,34 @@ class Item:
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
     seconds: float = 0
+    doubts: list[dict[str, Any]] = field(default_factory=list)
+    """Of a crop: the stretches that a person should check."""
 
 
-def key_of(job: Job[Any], folder: Path) -> str:
+def key_of(job: Job[Any], folder: FileName) -> str:
     """Without the folders' places and options at their defaults, so that no move or release changes it."""
     parameters, values = parameters_of(type(job)), flat_values(job)
     given = {
         name: value for name, value in values.items() if name not in _NO_MATTER and value != parameters[name].default
     }
-    options = {name: state_of(value) if parameters[name].file else str(value) for name, value in given.items()}
-    facts = [type(job).__name__, str(Path(name_of(job.output)).relative_to(folder)), options, state_of(job.input)]
+    options = {
+        name: _option_state(name, value) if parameters[name].file else str(value) for name, value in given.items()
+    }
+    facts = [type(job).__name__, name_of(job.output).removeprefix(name_of(folder)), options, state_of(job.input)]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _option_state(name: str, file: Any) -> object:
+    return file_name(file) if name in SIDE_OUTPUTS else state_of(file)
 
 
 class Report:
     """The report, and beside it the keys of the jobs that have begun. That list goes when a run has ended well."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path, self._begun_path = folder / REPORT, folder / _BEGUN
-        with writing(self.path):
-            folder.mkdir(parents=True, exist_ok=True)
-            earlier = self.path.read_bytes() if self.path.exists() else b""
-            resumes = self.path.exists() and self._begun_path.exists()
-            self._begun = set(self._begun_path.read_text().split()) if resumes else set()
+    def __init__(self, folder: FileName) -> None:
+        self._lines, self._keys = (Journal(inside(folder, Path(name))) for name in (REPORT, _BEGUN))
+        self.name, earlier = self._lines.name, self._lines.read() or b""
+        self._begun = set((self._keys.read() or b"").decode().split()) if self._lines.read() is not None else set()
         self._was_cut = bool(earlier) and not earlier.endswith(b"\n")
         self._items: dict[str, Item] = {}
         self._inputs: set[str] = set()
@@ -62,7 +69,7 @@ class Report:
                 self._inputs.add((item := Item(**json.loads(line))).input)
                 if item.outputs:
                     self._items[item.key] = item
-        self._append(self.path, "\n" if self._was_cut else "")
+        self._lines.append("\n" if self._was_cut else "", at_once=True)
 
     def finished(self, key: str) -> Item | None:
         """The latest line with that key that left outputs, as a truncated input's does too."""
@@ -75,15 +82,12 @@ class Report:
         )
 
     def begin(self, key: str) -> None:
-        self._append(self._begun_path, key + "\n")
+        self._keys.append(key + "\n", at_once=True)
 
     def add(self, item: Item) -> None:
-        self._append(self.path, json.dumps(asdict(item)) + "\n")
+        self._lines.append(json.dumps(asdict(item)) + "\n")
 
-    def end(self) -> None:
-        with writing(self._begun_path):
-            self._begun_path.unlink(missing_ok=True)
-
-    def _append(self, path: Path, text: str) -> None:
-        with writing(path), path.open("a", encoding="utf-8") as file:
-            file.write(text)
+    def close(self, is_complete: bool) -> None:
+        self._lines.append("", at_once=True)
+        if is_complete:
+            self._keys.remove()

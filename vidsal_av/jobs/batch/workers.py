@@ -15,11 +15,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
+from vidsal_av.core import storage
 from vidsal_av.core.declarations import with_values
 from vidsal_av.core.errors import OptionError, TruncatedError, VidsalError
 from vidsal_av.jobs.job import Job
 from vidsal_av.media.cores import cores
-from vidsal_av.media.names import name_of
+from vidsal_av.media.names import name_of, path_of
 from vidsal_av.media.write.scratch import remove_unfinished
 from vidsal_av.pipeline.threads import check_cancel
 
@@ -34,6 +37,7 @@ class Outcome:
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
     seconds: float = 0
+    doubts: list[dict[str, Any]] = field(default_factory=list)
 
 
 Outcomes = Generator[tuple[int, Outcome], None, None]
@@ -49,7 +53,27 @@ def attempt(job: Job[Any]) -> Outcome:
         return Outcome(error=str(error) if isinstance(error, VidsalError) else f"{name_of(job.input)}: {error!r}")
     finally:
         gc.collect()  # PyAV's codecs keep their threads and frames until collected.
-    return Outcome(result.outputs, None, result.warnings, round(time.perf_counter() - started, 3))
+    doubts = msgspec.to_builtins(getattr(result, "doubts", []))
+    return Outcome(result.outputs, None, result.warnings, round(time.perf_counter() - started, 3), doubts)
+
+
+def _attempt_once(job: Job[Any], before: list[object]) -> Outcome:
+    """A worker may die after it has written a job's outputs, but before it has said so."""
+    if all(now not in (None, then) for now, then in zip(_states(job), before, strict=True)):
+        lost = f"a worker died just after it finished {name_of(job.input)}, so any warnings and doubts are lost"
+        return Outcome([name_of(target) for target in job.targets()], warnings=[lost])
+    return attempt(job)
+
+
+def _states(job: Job[Any]) -> list[object]:
+    """What changes when an output is written. None where there is none, or it cannot be asked."""
+    states: list[object] = []
+    for target in job.targets():
+        try:
+            states.append(path.stat().st_mtime_ns if (path := path_of(target)) else storage.state_of(str(target)))
+        except OSError:
+            states.append(None)
+    return states
 
 
 def _died(job: Job[Any]) -> Outcome:
@@ -129,7 +153,7 @@ def on_cluster(jobs: Iterable[Job[Any]], address: str, cancel: threading.Event |
                 log.warning("the Dask cluster at %s has no worker: waiting for one", name_of(address))
                 staffed = float("inf")
             for index, job in itertools.islice(waiting, max(2 * threads + 1 - len(running), 0)):
-                running[client.submit(attempt, job, pure=False)] = index, job
+                running[client.submit(_attempt_once, job, _states(job), pure=False)] = index, job
             if not running:
                 return
             time.sleep(_POLL_SECONDS)

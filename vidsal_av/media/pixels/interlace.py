@@ -61,4 +61,4 @@ class Deinterlacer:
 
 def _columns(frame: av.VideoFrame) -> Array:
     luma = cv2.resize(planes(frame)[0], (min(_COLUMNS, frame.width), frame.height), interpolation=cv2.INTER_NEAREST)
-    return luma if luma.dtype == np.uint8 else (luma >> depth(frame) - 8).astype(np.uint8)
+    return luma if luma.dtype == np.uint8 else (luma // 2 ** (depth(frame) - 8)).astype(np.uint8)

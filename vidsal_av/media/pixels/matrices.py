@@ -33,7 +33,9 @@ def with_usual_matrix(frame: av.VideoFrame) -> av.VideoFrame:
     unit, size = 2 ** (depth(frame) - 8), (frame.width, frame.height)
     zeros, spans = ((0, 128, 128), (255, 255, 255)) if is_full_range(frame) else ((16, 128, 128), (219, 224, 224))
     stored = np.dstack([cv2.resize(plane, size) for plane in planes(frame)[:3]]) / np.float32(unit)
-    rgb = to_rgb[frame.colorspace]((stored - np.float32(zeros)) / np.float32(spans), frame.color_trc)
+    rgb = to_rgb[frame.colorspace](
+        (stored - np.array(zeros, np.float32)) / np.array(spans, np.float32), frame.color_trc
+    )
     converted = yuv_of(rgb.clip(0, 1).reshape(-1, 3), result).reshape(rgb.shape)
     for plane, values in zip(planes(result), np.moveaxis(converted, 2, 0), strict=False):
         plane[:] = cv2.resize(values, size_of(plane), interpolation=cv2.INTER_AREA) + 0.5

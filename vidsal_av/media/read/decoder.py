@@ -17,6 +17,8 @@ from vidsal_av.media.pixels.upright import MOST_PIXELS
 from .aperture import NO_MARGINS, Margins
 from .packets import Packet
 
+_LINEAR_TO_SRGB = {"apply_trc": "iec61966_2_1"}
+
 
 class Decoder:
     def __init__(self, video: VideoStream, name: str, margins: Margins, live: bool, threads: int) -> None:
@@ -31,7 +33,7 @@ class Decoder:
             copy_colour_tags(stated, self._codec)
         self._codec.thread_type = "SLICE" if live else "AUTO"  # Each frame thread adds a frame of delay.
         self._codec.thread_count = threads or decoder_threads(stated.width * stated.height)
-        self._codec.options = {"max_pixels": str(MOST_PIXELS)}
+        self._codec.options = {"max_pixels": str(MOST_PIXELS)} | (_LINEAR_TO_SRGB if stated.name == "exr" else {})
 
     @property
     def reorder_depth(self) -> int:

@@ -12,8 +12,9 @@ import av
 from av.container import InputContainer
 
 from vidsal_av.core.errors import InputError, reason
-from vidsal_av.media.names import Source, can_seek, name_of, scheme_of
-from vidsal_av.media.network import STREAMING_SCHEMES, streaming_settings
+from vidsal_av.core.storage import STREAMING_SCHEMES, WEB_SCHEMES, StoredFile, is_stored, scheme_of
+from vidsal_av.media.names import Source, can_seek, name_of
+from vidsal_av.media.network import streaming_settings
 
 from .playlist import best_variant
 
@@ -85,10 +86,10 @@ def open_bytes(source: Source, closing: ExitStack) -> Bytes:
 
 
 def _open_named(source: str | os.PathLike[str]) -> IO[bytes] | io.RawIOBase:
-    if scheme_of(source) in ("http", "https"):
+    if scheme_of(source) in WEB_SCHEMES:
         return _web_file(str(source))
-    if scheme_of(source):
-        raise OSError(f"{scheme_of(source)}:// addresses are not supported")
+    if is_stored(source):
+        return StoredFile(str(source))
     return io.FileIO(0, closefd=False) if source == "-" else io.FileIO(source)
 
 
@@ -111,7 +112,7 @@ def open_container(
         settings |= {"protocol_whitelist": "none", "format_whitelist": ",".join(av.formats_available - _LISTS - _TEXT)}
         if hasattr(source.file, "url") and b"#EXTM3U" in source.head[:16]:
             return _open_playlist(source, settings)
-        return av.open(source, "r", format, container_options=settings, **_LENIENT)  # type: ignore[call-overload]
+        return av.open(source, "r", format, container_options=settings, **_LENIENT)
     except (av.FFmpegError, OSError, ValueError) as error:
         raise InputError(f"cannot read {name}: {_diagnosis(source) or reason(error)}") from None
 

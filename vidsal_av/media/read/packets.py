@@ -43,12 +43,14 @@ def continued(packets: Iterable[Packet]) -> Iterator[Packet]:
         if is_steady(packet):
             track = tracks.setdefault(packet.stream.index, track)
             now = max(each.end for each in tracks.values())
-            if not track.end - length - _STEP_BACK_SECONDS <= given + track.offset <= now + _LEAP_SECONDS:
+            if track.last - _STEP_BACK_SECONDS <= given + track.offset <= now + _LEAP_SECONDS:
+                track.step = length or min(given + track.offset - track.last, 1)
+            else:
                 if track.restarts == restarts:  # It is the first to meet this one.
                     restarts, offset = restarts + 1, (track.end if now - track.end < _LEAP_SECONDS else now) - given
                 seamless = packet.stream.type == "video" and abs(given + offset - track.end) < _UNNOTICED_SECONDS
                 track.restarts, track.offset = restarts, track.end - given if seamless else offset
-            track.end = given + track.offset + length
+            track.last = given + track.offset
         shift = round(track.offset / packet.time_base)
         packet.pts, packet.dts = (None if time is None else time + shift for time in (packet.pts, packet.dts))
         yield packet
@@ -58,7 +60,12 @@ def continued(packets: Iterable[Packet]) -> Iterator[Packet]:
 class _Track:
     restarts: int
     offset: float
-    end: float
+    last: float
+    step: float = 0
+
+    @property
+    def end(self) -> float:
+        return self.last + self.step
 
 
 def timed(packets: Iterable[Packet], origin: Fraction) -> Iterator[tuple[float, Packet]]:

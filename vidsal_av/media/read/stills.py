@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from vidsal_av.core.errors import InputError, OptionError, reason
 from vidsal_av.media.pixels.profiles import is_for_rgb, to_srgb_image
@@ -97,7 +97,7 @@ class StillReader:
         try:
             with Image.open(io.BytesIO(self._data)) as image:
                 yield image
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise InputError(f"cannot read {self._name}: it is too damaged to open") from None
         except (
             OSError,

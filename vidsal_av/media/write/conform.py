@@ -71,7 +71,7 @@ class Conformer:
         if (frame.width, frame.height, frame.format.name) == (*self.size, self.format) and self._is_done(frame):
             return frame
         if self._profile and frame.format.is_rgb:
-            frame = _without_profile(frame, self._profile)
+            frame = without_profile(frame, self._profile)
         if not self._alpha and is_see_through(frame):
             self.lost.add("transparency")
             frame = flattened(frame)
@@ -91,7 +91,7 @@ class Conformer:
         return same_range and not self._matrix and not (self._tone_map and is_hdr(frame))
 
 
-def _without_profile(frame: av.VideoFrame, profile: bytes) -> av.VideoFrame:
+def without_profile(frame: av.VideoFrame, profile: bytes) -> av.VideoFrame:
     """Video cannot carry a photo's profile, so its colours become sRGB."""
     from PIL import Image
 

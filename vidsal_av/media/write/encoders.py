@@ -78,10 +78,10 @@ def pixel_format(frame: av.VideoFrame, encoder: str, container: str, alpha: bool
     if traits.x26x:  # x265's alpha layer is read by few players, and its 12 bits by fewer.
         prefer(lambda each: not each.startswith("yuva"))
         prefer(lambda each: "p12" not in each or container not in ("mp4", "mpegts"))
-    if name == "gray" or container in ("mp4", "webm", "mpegts") or (container == "mov" and frame.format.is_rgb):
+    if name == "gray" or container in ("mp4", "webm", "mpegts", "flv") or (container == "mov" and frame.format.is_rgb):
         prefer(lambda each: "420" in each)  # All that browsers and phones play.
     elif traits.whole_chroma and (frame.width % 2 or frame.height % 2):
         prefer(lambda each: "444" in each)  # Keeps the exact size.
-    if frame.format.is_rgb and not is_hdr(frame) and traits.x26x:
+    if (container == "flv" or (frame.format.is_rgb and not is_hdr(frame))) and traits.x26x:
         prefer(lambda each: each.endswith("p"))  # 8 bits
     return nearest_format(offered, name, alpha)

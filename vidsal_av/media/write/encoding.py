@@ -10,14 +10,16 @@ from msgspec import Meta
 
 from vidsal_av.core.errors import OptionError, suggestion
 from vidsal_av.core.options import Options, key_values, option
-from vidsal_av.media.names import Destination, kind_of, name_of, path_of
+from vidsal_av.core.storage import scheme_of
+from vidsal_av.media.names import Destination, is_named, kind_of, name_of
+from vidsal_av.media.network import streaming_container
 from vidsal_av.media.pixels.colour import is_hdr
 from vidsal_av.media.pixels.planes import depth
 
 from .encoders import Settings, can_hold_alpha, traits_of
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm", ".gif": "gif"}
-CONTAINERS |= {".webp": "webp", ".ts": "mpegts", ".avi": "avi", ".nut": "nut"}
+CONTAINERS |= {".webp": "webp", ".ts": "mpegts", ".avi": "avi", ".nut": "nut", ".m3u8": "hls", ".mpd": "dash"}
 PRESETS = ["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"]
 _ALIASES = {"h264": "libx264", "x264": "libx264", "hevc": "libx265", "h265": "libx265", "x265": "libx265"}
 _ALIASES |= {"vp9": "libvpx-vp9", "vp8": "libvpx", "av1": "libsvtav1", "prores": "prores_ks"}
@@ -48,13 +50,7 @@ class Encoding(Options):
 
     @property
     def bits_per_second(self) -> int:
-        if self.bitrate is None:
-            return 0
-        parts = re.fullmatch(r"(\d+\.?\d*)\s*([km]?)(?:b|bps|bit/s|b/s)?", str(self.bitrate).strip().lower())
-        bits = round(float(parts[1]) * {"": 1, "k": 1e3, "m": 1e6}[parts[2]]) if parts else 0
-        if not 1000 <= bits < 2e9:
-            raise OptionError(f"bitrate cannot be '{self.bitrate}': write it as 800k or 4M")
-        return bits
+        return 0 if self.bitrate is None else parse_bitrate(self.bitrate)
 
     @property
     def named_encoder(self) -> str | None:
@@ -70,13 +66,15 @@ class Encoding(Options):
         return encoder.name
 
     def container_for(self, destination: Destination) -> str:
+        if streamed := not self.format and streaming_container(scheme_of(destination)):
+            return streamed
         kind = kind_of(destination, self.format)
         name = CONTAINERS.get(f".{kind}", kind)
         if name in CONTAINERS.values():
             return name
         if self.format:
             raise OptionError(f"format cannot be '{name}': {suggestion(name, set(CONTAINERS.values()))}")
-        mend = f"end it in one of {' '.join(CONTAINERS)}" if path_of(destination) else "give --format"
+        mend = f"end it in one of {' '.join(CONTAINERS)}" if is_named(destination) else "give --format"
         raise OptionError(f"cannot tell a format from '{name_of(destination)}': {mend}")
 
     def encoder_for(self, container: str, frame: av.VideoFrame, alpha: bool, lossless: bool = False) -> str:
@@ -87,13 +85,14 @@ class Encoding(Options):
             choices |= dict.fromkeys(("matroska", "nut", "avi"), "ffv1")
         if alpha:
             choices |= {"mov": "prores_ks", "webm": "libvpx-vp9", "matroska": "ffv1" if deep else "libvpx-vp9"}
-        return self.named_encoder or choices.get(container, "libx265" if deep and container != "avi" else "libx264")
+        return self.named_encoder or choices.get(
+            container, "libx265" if deep and container not in ("avi", "flv") else "libx264"
+        )
 
     def holds_alpha(self, container: str) -> bool:
-        return container != "mp4" and can_hold_alpha(self.encoder_for(container, av.VideoFrame(2, 2), alpha=True))
-
-    def region_gain(self, container: str) -> float:
-        return traits_of(self.encoder_for(container, av.VideoFrame(2, 2), alpha=False)).region_gain
+        return container not in ("mp4", "hls", "dash") and can_hold_alpha(
+            self.encoder_for(container, av.VideoFrame(2, 2), alpha=True)
+        )
 
     def settings_for(self, encoder: str, lossless: bool, live: bool) -> Settings:
         """Our defaults, under the user's own options."""
@@ -127,6 +126,14 @@ class Encoding(Options):
             pace = {"cpu-used": str(max(0, 7 - PRESETS.index(preset)))} | ({"row-mt": "1"} if "9" in encoder else {})
             return pace | ({"deadline": "realtime", "lag-in-frames": "0"} if live else {})
         return {"preset": preset} | ({"tune": "zerolatency"} if live else {})
+
+
+def parse_bitrate(value: str | int) -> int:
+    parts = re.fullmatch(r"(\d+\.?\d*)\s*([km]?)(?:b|bps|bit/s|b/s)?", str(value).strip().lower())
+    bits = round(float(parts[1]) * {"": 1, "k": 1e3, "m": 1e6}[parts[2]]) if parts else 0
+    if not 1000 <= bits < 2e9:
+        raise OptionError(f"bitrate cannot be '{value}': write it as 800k or 4M")
+    return bits
 
 
 def merged(settings: Settings, more: Settings) -> Settings:

@@ -1,7 +1,6 @@
 """Still images: one, or a numbered series."""
 
 import io
-import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from vidsal_av.core.errors import OptionError, OutputError
-from vidsal_av.media.names import Destination, kind_of, name_of, renamed
+from vidsal_av.media.names import FRAME_NUMBER, Destination, PlainPath, PlainUrl, file_name, kind_of, name_of, renamed
 from vidsal_av.media.pixels.colour import is_hdr, to_srgb
 from vidsal_av.media.pixels.planes import depth, is_see_through, planes
 from vidsal_av.media.pixels.upright import shown_size
@@ -24,11 +23,6 @@ _SETTINGS = {"png": {"format": "PNG", "compress_level": 2}, "webp": {"format": "
 _SETTINGS |= {"jpg": _JPEG, "jpeg": _JPEG}
 IMAGE_KINDS = tuple(_SETTINGS)
 KINDS_WITH_ALPHA = ("png", "webp")
-_NUMBER = re.compile(r"%(0\d)?d")
-
-
-class PlainName(type(Path())):  # type: ignore[misc]
-    """A name that was not typed as an output, so that %d in it is only text."""
 
 
 def image_kind(destination: Destination, format: str | None = None) -> str:
@@ -38,12 +32,12 @@ def image_kind(destination: Destination, format: str | None = None) -> str:
 
 
 def is_series(destination: Destination) -> bool:
-    is_numbered = _NUMBER.search(Path(name_of(destination)).name) and not isinstance(destination, PlainName)
+    is_numbered = FRAME_NUMBER.search(file_name(destination)) and not isinstance(destination, PlainPath | PlainUrl)
     return kind_of(destination) in IMAGE_KINDS and bool(is_numbered)
 
 
 def numbered(destination: Destination, number: int) -> Destination:
-    return renamed(destination, lambda name: _NUMBER.sub(lambda found: found[0] % number, name, count=1))
+    return renamed(destination, FRAME_NUMBER.sub(lambda found: found[0] % number, file_name(destination), count=1))
 
 
 class ImageEncoder:
@@ -98,10 +92,7 @@ class ImageWriter:
     def lost(self) -> list[str]:
         return sorted(self._encoder.lost)
 
-    def conformed(self, frame: av.VideoFrame) -> av.VideoFrame:
-        return frame
-
-    def write(self, frame: av.VideoFrame) -> None:
+    def write(self, frame: av.VideoFrame, tag: object = None) -> None:
         if self._count and not is_series(self._destination):
             path = Path(name_of(self._destination))
             raise OptionError(f"{path} can hold one frame: number them, as in {path.stem}-%05d{path.suffix}")

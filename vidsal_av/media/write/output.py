@@ -7,11 +7,20 @@ import av
 from av.container import OutputContainer
 
 from vidsal_av.media.names import can_seek
+from vidsal_av.media.network import streaming_settings
 
-Target: TypeAlias = Path | IO[bytes]
+Target: TypeAlias = Path | IO[bytes] | str
+"""A file, a file object, or a URL to stream to."""
+_SILENCE_SECONDS = 30
 
 
 def open_output(target: Target, container: str, live: bool = False) -> OutputContainer:
+    if isinstance(target, str):
+        settings = streaming_settings() | {
+            "rw_timeout": str(_SILENCE_SECONDS * 10**6),
+            "flvflags": "no_duration_filesize",
+        }
+        return av.open(target, "w", container, container_options=settings)
     streamed = not isinstance(target, Path)
     settings = {"flush_packets": "1", "max_interleave_delta": "100000"} if live else {}
     if container in ("mp4", "mov"):

@@ -1,7 +1,7 @@
 """All of a source but the picture: other tracks, cover art, attachments, chapters and titles."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
@@ -16,7 +16,7 @@ from vidsal_av.media.read.input import is_cover
 from vidsal_av.media.span import ALL_OF_IT, Span
 
 from .tags import carried_tags, has_coordinates, is_track_log, without_metadata
-from .tracks import Copy, way_to_carry
+from .tracks import Copy, LightSound, way_to_carry
 from .waiting import WaitingPackets
 
 # MOV drops a language unless it is spelled as in QuickTime's own list.
@@ -28,11 +28,13 @@ class Carrying(IntEnum):
     """What comes along from the source. Each includes those before it."""
 
     NOTHING = 0
-    TRACKS = 1
+    LIGHT_SOUND = 1
+    """Only the main sound, as a small AAC track that any browser plays."""
+    TRACKS = 2
     """Sound, subtitles, chapters, attachments and titles."""
-    OTHER_PICTURES = 2
+    OTHER_PICTURES = 3
     """Cover art and other videos. They would show what a crop or a cutout hides."""
-    PICTURE = 3
+    PICTURE = 4
     """The source's own picture is copied, and the frames become a second track."""
 
 
@@ -47,6 +49,9 @@ class Carriage:
 
     def streams(self, source: SourceInfo) -> frozenset[int]:
         """Those whose packets it takes. Video cannot be cut between keyframes, so it is copied only whole."""
+        if self.carrying is Carrying.LIGHT_SOUND:
+            main = source.container.streams.best("audio") if source.container else None
+            return frozenset([main.index] if main else [])
         kinds = {"audio", "subtitle"} if self.carrying else set()
         if self.carrying >= Carrying.OTHER_PICTURES and self.span == ALL_OF_IT:
             kinds.add("video")
@@ -68,13 +73,19 @@ class Remuxer:
         carriage: Carriage,
         waiting: WaitingPackets,
         streams: Collection[int],
+        text_output: Callable[[Stream], OutputContainer] | None = None,
     ) -> None:
+        """`streams` are those whose packets will come. `text_output` opens a WebVTT file for each text track."""
+        self._text_output = text_output
         self._source, self._output, self._carriage, self._waiting = source, output, carriage, waiting
         self._shift = source.origin + Fraction(carriage.span.start)
         self.tracks: dict[int, Copy] = {}
         self.lost: list[str] = []
         self._covers: list[Any] = []
         if source.container is None:
+            return
+        if carriage.carrying is Carrying.LIGHT_SOUND:
+            self.tracks = {index: LightSound(source.streams[index], output, self._shift, math.inf) for index in streams}
             return
         output.metadata.update(carriage.tags(source.container.metadata, source))
         if any(stream.index in streams for stream in source.container.streams.video):
@@ -92,12 +103,12 @@ class Remuxer:
         self._covers = []
         for index, packet in self._waiting.until(seconds + float(self._shift)):
             if index in self.tracks and not self._tells_location(index, packet):
-                self._output.mux(list(self.tracks[index].remux(packet)))
+                self.tracks[index].stream.container.mux(list(self.tracks[index].remux(packet)))
 
     def finish(self) -> None:
         self.write_until(math.inf)
         for track in self.tracks.values():
-            self._output.mux(list(track.remux(None)))
+            track.stream.container.mux(list(track.remux(None)))
 
     def _tells_location(self, index: int, packet: Any) -> bool:
         """Drones and dashboard cameras write their position as subtitles."""
@@ -109,14 +120,17 @@ class Remuxer:
         return tells
 
     def _add_track(self, stream: Stream, wanted: bool) -> None:
-        way = way_to_carry(stream, self._output.format.name) if wanted else None
+        text_output = self._text_output if stream.type == "subtitle" else None
+        way = way_to_carry(stream, "webvtt" if text_output else self._output.format.name) if wanted else None
         if way is None:
             holds_chapters = stream.type == "data" and stream.name == "bin_data" and stream.container.chapters()
             if not holds_chapters:
                 self.lost.append(f"{stream.type} track {stream.index}")
             return
         length = self._carriage.span.end - self._carriage.span.start
-        self.tracks[stream.index] = track = way(stream, self._output, self._shift, length)
+        self.tracks[stream.index] = track = way(
+            stream, text_output(stream) if text_output else self._output, self._shift, length
+        )
         tags = self._carriage.tags(stream.metadata, self._source)
         tags.pop("timecode", None)  # The muxer would need a frame rate, which a copied track does not bring.
         if self._output.format.name == "mov" and tags.get("language") in _QUICKTIME_LANGUAGES:

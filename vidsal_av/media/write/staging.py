@@ -3,7 +3,7 @@
 import io
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import gettempdir
@@ -11,9 +11,11 @@ from typing import IO
 
 import av
 
+from vidsal_av.core import storage
 from vidsal_av.core.errors import OutputError, reason
-from vidsal_av.media.names import Destination, Source, descriptor_of, is_url, name_of, path_of, status_of
+from vidsal_av.media.names import Destination, Source, descriptor_of, is_named, is_url, name_of, path_of, status_of
 
+from .file_set import FileSet
 from .output import Target
 from .scratch import Scratch
 
@@ -49,11 +51,13 @@ class _Onward(io.FileIO):
 class Staging:
     """Leaving the block normally moves every file into place; an exception removes them all."""
 
-    def __init__(self, overwrite: bool, inputs: Iterable[Source | None] = ()) -> None:
+    def __init__(self, overwrite: bool, inputs: Sequence[Source | None] = ()) -> None:
         self._overwrite = overwrite
         self._inputs = [status for source in inputs if source and (status := status_of(source))]
         self._scratches: dict[Path, Scratch] = {}
-        self._files: dict[Path, Path] = {}
+        self._files: dict[Path | str, Path] = {}
+        self._sets: list[FileSet] = []
+        self._stored_inputs = set(filter(storage.is_stored, inputs))
         self._made: list[Path] = []
         self._streams: list[IO[bytes]] = []
         self.written: list[str] = []
@@ -84,11 +88,14 @@ class Staging:
 
     def exists(self, destination: Destination) -> bool:
         with writing(name_of(destination)):
+            if storage.is_stored(destination):
+                return storage.state_of(str(destination)) is not None
             return (path := path_of(destination)) is not None and path.exists() and not _is_stream(path)
 
     def check(self, destination: Destination) -> None:
         name, status = name_of(destination), status_of(destination, standard=1)
-        if status and any(os.path.samestat(status, each) for each in self._inputs):
+        is_input = destination in self._stored_inputs if storage.is_stored(destination) else False
+        if is_input or (status and any(os.path.samestat(status, each) for each in self._inputs)):
             raise OutputError(f"{name} is an input, and is never overwritten")
         if not self.exists(destination):
             return
@@ -102,20 +109,26 @@ class Staging:
         self.check(destination)
         if not isinstance(destination, str | os.PathLike):
             return destination
+        if storage.scheme_of(destination) in storage.WEB_SCHEMES:
+            raise OutputError(f"cannot write to {name_of(destination)}: use the storage's own address, such as s3://")
+        if storage.is_stored(destination):
+            return self._stand_in(str(destination), destination)
         if is_url(destination):
-            raise OutputError(f"cannot write to the URL {name_of(destination)}: write to '-' and pipe it on")
+            self.written.append(name_of(destination))
+            return str(destination)
         path = path_of(destination)
         with writing(name_of(destination)):
             if path is None:
                 return _Onward(descriptor_of(destination) or 1, "w", closefd=False)
             if not _is_stream(path):
-                return self._stand_in(path)
+                return self._stand_in(Path(os.path.realpath(path)), path)  # A link keeps pointing at the new file.
             self._streams.append(path.open("wb"))
             return self._streams[-1]
 
     @contextmanager
     def opened(self, destination: Destination) -> Iterator[IO[bytes]]:
-        target = self.target(destination)
+        if isinstance(target := self.target(destination), str):
+            raise OutputError(f"only video can be streamed to {name_of(destination)}")
         with (
             writing(name_of(destination)),
             target.open("wb") if isinstance(target, Path) else nullcontext(target) as file,
@@ -136,22 +149,37 @@ class Staging:
                 self._scratches[target.parent] = Scratch(target)
         return self._scratches[target.parent].path
 
-    def _stand_in(self, name: Path) -> Path:
-        target = Path(os.path.realpath(name))  # A link keeps pointing at the new file.
+    def file_set(self, playlist: Destination, live: bool) -> FileSet:
+        if not is_named(playlist):
+            raise OutputError("HLS and DASH are many files: give a name for the playlist")
+        self.check(playlist)
+        with writing(name_of(playlist)):
+            self._sets.append(FileSet(playlist, self.scratch(playlist), live))
+            self._sets[-1].check(self._overwrite)
+        self.written.append(name_of(playlist))
+        return self._sets[-1]
+
+    def _stand_in(self, target: Path | str, name: Destination) -> Path:
         if target in self._files:
-            raise OutputError(f"{name} is named for two outputs")
+            raise OutputError(f"{name_of(name)} is named for two outputs")
         self._files[target] = self.scratch(name) / str(len(self._files))
-        self.written.append(str(name))
+        self.written.append(name_of(name))
         return self._files[target]
 
     def _publish(self) -> None:
         for target in self._files:
             self.check(target)
         for target, stand_in in self._files.items():
-            with writing(target):
+            with writing(name_of(target)):
+                if isinstance(target, str):
+                    storage.put(target, stand_in)
+                    continue
                 if target.exists():
                     _take_over_access(target, stand_in)
                 stand_in.replace(target)
+        for files in self._sets:
+            with writing(name_of(files.playlist)):
+                files.publish()
 
 
 def _take_over_access(old: Path, new: Path) -> None:

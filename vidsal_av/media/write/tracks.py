@@ -21,12 +21,19 @@ from vidsal_av.media.read.packets import Packet
 _PLAYS = {
     "mp4": {"aac", "mp3", "ac3", "eac3", "opus", "flac", "alac", "mov_text", "h264", "hevc", "av1", "vp9", "mpeg4"},
     "mpegts": {"aac", "mp2", "mp3", "ac3", "eac3", "opus", "dts", "dvb_subtitle", "h264", "hevc", "mpeg2video"},
+    **{container: {"aac"} for container in ("hls", "dash", "flv")},
     "avi": {"mp3", "ac3", "pcm_s16le"},
 }
 _AUDIO_ENCODERS = {"webm": "libopus", "matroska": "flac", "nut": "flac", "avi": "pcm_s16le"}
 _USUAL_LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "quad", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
+_TRIED_AS = {
+    "hls": "mp4",
+    "dash": "mp4",
+    "rtsp": "mpegts",
+    "rtp_mpegts": "mpegts",
+}  # These would open files or sockets.
 _PREROLL_SECONDS = 0.002
-_TEXT_ENCODERS = {"mp4": "mov_text", "mov": "mov_text", "webm": "webvtt", "matroska": "ass"}
+_TEXT_ENCODERS = {"mp4": "mov_text", "mov": "mov_text", "webm": "webvtt", "matroska": "ass", "webvtt": "webvtt"}
 
 
 class Copy:
@@ -147,6 +154,13 @@ class AudioConversion(Copy):
         yield from self.stream.encode(frame)
 
 
+class LightSound(AudioConversion):
+    def _add(self, source: Any, output: OutputContainer) -> Any:
+        stream = super()._add(source, output)
+        self._encoder.layout, self._encoder.bit_rate = "mono", 32000
+        return stream
+
+
 class TextConversion(Copy):
     def _add(self, source: Any, output: OutputContainer) -> Any:
         self._decoder = TrackDecoder(source)
@@ -182,7 +196,7 @@ def way_to_carry(source: Stream, container: str) -> type[Copy] | None:
         ways.append(AudioConversion)
     if source.type == "subtitle" and codec.text_sub and container in _TEXT_ENCODERS:
         ways.append(TextConversion)
-    return next((way for way in ways if _works(way, source, container)), None)
+    return next((way for way in ways if _works(way, source, _TRIED_AS.get(container, container))), None)
 
 
 def _works(way: type[Copy], source: Stream, container: str) -> bool:

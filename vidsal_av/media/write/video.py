@@ -1,6 +1,7 @@
 """Encodes frames into a container, beside whatever is carried over from the source."""
 
 import math
+import time
 from contextlib import suppress
 from fractions import Fraction
 
@@ -13,10 +14,11 @@ from vidsal_av.media.read.packets import Packet
 
 from .output import Target, open_output
 from .remux import Carriage, Carrying, Remuxer
-from .video_track import TrackOptions, VideoTrack
+from .video_track import Tag, TrackOptions, VideoTrack
 from .waiting import WaitingPackets
 
-_SOUND_AHEAD_SECONDS = 0.2
+SOUND_AHEAD_SECONDS = 0.2
+_BURST_SECONDS = 1
 _SIDE_DATA = {  # What frames may bring that PyAV gives no way to write.
     "A53_CC": "closed captions",
     "DOVI_METADATA": "Dolby Vision data",
@@ -44,7 +46,9 @@ class VideoWriter:
         waiting: WaitingPackets,
     ) -> None:
         self._output = output = open_output(target, options.container, options.low_delay)
-        self._remuxer, self._lost, self._ahead = None, [], math.inf if options.low_delay else _SOUND_AHEAD_SECONDS
+        self._remuxer, self._lost, self._ahead = None, [], math.inf if options.low_delay else SOUND_AHEAD_SECONDS
+        self._clock: float | None = None
+        self._is_paced = isinstance(target, str) and not source.live
         streams = carriage.streams(source)
         try:
             if carriage.carrying is Carrying.PICTURE:  # Players take the first video track, so the mask goes last.
@@ -58,19 +62,21 @@ class VideoWriter:
             elif carriage.carrying and source.video:
                 self.track.stream.metadata.update(carriage.tags(source.video.metadata, source))
                 self.track.stream.disposition = source.video.disposition | Disposition.default
-                self._remuxer, self._lost = Remuxer(source, output, carriage, waiting, streams), lost_side_data(source)
+                self._remuxer, self._lost = (
+                    Remuxer(source, output, carriage, waiting, streams),
+                    lost_side_data(source) if carriage.carrying >= Carrying.TRACKS else [],
+                )
             output.start_encoding()
         except BaseException:
             self.close()
             raise
-        self.conformed = self.track.conform
 
     @property
     def lost(self) -> list[str]:
         return self.track.lost + self._lost + (self._remuxer.lost if self._remuxer else [])
 
-    def write(self, frame: av.VideoFrame) -> None:
-        self._mux(self.track.encode(frame))
+    def write(self, frame: av.VideoFrame, tag: Tag | None = None) -> None:
+        self._mux(self.track.encode(frame, tag))
 
     def finish(self) -> None:
         self._mux(self.track.drain())
@@ -86,6 +92,10 @@ class VideoWriter:
     def _mux(self, packets: list[Packet]) -> None:
         """The encoder runs far behind the reader, so the other tracks are paced by what it gives out."""
         for packet in packets:
+            seconds = float((packet.dts or 0) * packet.time_base)
+            if self._is_paced:  # A server takes a stream no faster than it plays.
+                self._clock = self._clock or time.monotonic() - seconds
+                time.sleep(max(self._clock + seconds - _BURST_SECONDS - time.monotonic(), 0))
             if self._remuxer:
-                self._remuxer.write_until(float((packet.dts or 0) * packet.time_base) + self._ahead)
+                self._remuxer.write_until(seconds + self._ahead)
             self._output.mux(packet)

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -23,7 +24,17 @@ from .encoding import Encoding, merged
 from .hdr import hdr_settings
 from .roi import roi_settings
 
-_FIXED_CLOCKS = {"matroska": Fraction(1, 1000), "webm": Fraction(1, 1000), "gif": Fraction(1, 100)}
+KEYFRAME_SECONDS = 2
+_NO_OTHER_KEYFRAMES = {
+    "libx264": {"forced-idr": "1", "x264-params": "scenecut=0:keyint=infinite"},
+    "libx265": {"forced-idr": "1", "x265-params": "scenecut=0:keyint=-1:open-gop=0"},
+}
+_FIXED_CLOCKS = {
+    "flv": Fraction(1, 1000),
+    "matroska": Fraction(1, 1000),
+    "webm": Fraction(1, 1000),
+    "gif": Fraction(1, 100),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +45,8 @@ class TrackOptions:
     """Masks are lossless unless a quality is given, and never come a moment after their picture."""
     has_regions: bool = False
     """Whether frames come with regions of interest, which the encoder must obey."""
+    is_streamed: bool = False
+    """Whether keyframes come on a fixed grid, and only there."""
     size: Size | None = None
     """To scale to, in square pixels."""
     settings: Settings = field(default_factory=dict)
@@ -66,6 +79,7 @@ class VideoTrack:
         self._ticks = _time_base(options.container, self.encoder, source)
         self._rounded = math.floor if options.is_mask else round
         self._pts, self._count, self._dropped_frames = -1, 0, False
+        self._first_time, self._keyframe_due = Fraction(0), Fraction(0) if options.is_streamed else None
         self._durations: dict[int, int] = {}
         os.environ.setdefault("SVT_LOG", "0")  # SVT-AV1 has no other way to be kept from printing.
         try:
@@ -79,9 +93,8 @@ class VideoTrack:
     def lost(self) -> list[str]:
         return sorted(self.conform.lost) + (["frames past 50 a second"] if self._dropped_frames else [])
 
-    def encode(self, frame: av.VideoFrame, keyframe: bool = False) -> list[Packet]:
-        """The frame itself gets this track's times."""
-        frame = self.conform(frame)
+    def encode(self, frame: av.VideoFrame, tag: "Tag | None" = None) -> list[Packet]:
+        frame = tag(self, self.conform(frame)) if tag else self.conform(frame)
         given = frame.time_base or self._ticks
         scale = given / self._ticks
         exact = ((frame.pts or 0) - round(self._start / given)) * scale
@@ -93,11 +106,21 @@ class VideoTrack:
         timing = frame.pts, frame.duration, given
         frame.pts, frame.duration, frame.time_base = self._pts, duration, self._ticks
         types = av.video.frame.PictureType
-        frame.pict_type = types.I if keyframe else types.NONE  # Or the encoder would obey the source's frame types.
+        frame.pict_type = (
+            types.I if self._is_keyframe_due() else types.NONE
+        )  # Or the encoder would obey the source's frame types.
         self._count += 1
         packets = self.stream.encode(frame)
         frame.pts, frame.duration, frame.time_base = timing  # Another output may get the same frame.
         return self._with_durations(packets)
+
+    def _is_keyframe_due(self) -> bool:
+        if self._keyframe_due is None or self._pts * self._ticks < self._keyframe_due:
+            return False
+        self._first_time = self._pts * self._ticks if self._count == 0 else self._first_time
+        passed = (self._pts * self._ticks - self._first_time) // KEYFRAME_SECONDS
+        self._keyframe_due = self._first_time + (passed + 1) * KEYFRAME_SECONDS
+        return True
 
     def drain(self) -> list[Packet]:
         packets = self.stream.encode(None)
@@ -108,6 +131,8 @@ class VideoTrack:
 
     def _settings(self, model: av.VideoFrame, options: TrackOptions, lossless: bool, source: SourceInfo) -> Settings:
         settings = merged(options.encoding.settings_for(self.encoder, lossless, options.low_delay), options.settings)
+        if options.is_streamed:
+            settings = merged(_NO_OTHER_KEYFRAMES.get(self.encoder, {"g": "9999"}), settings)
         if is_hdr(model):
             settings = merged(hdr_settings(source.side_data, self.encoder), settings)
         if self.encoder == "ffv1" and min(self.conform.size) < 16:
@@ -135,6 +160,10 @@ class VideoTrack:
         for packet in packets:  # Not every encoder passes durations on, and the last frame's sets the video's end.
             packet.duration = self._durations.pop(packet.pts or 0, packet.duration)
         return packets
+
+
+Tag = Callable[[VideoTrack, av.VideoFrame], av.VideoFrame]
+"""Gives a frame its regions of interest. They are in the encoder's pixels, so this comes after any scaling."""
 
 
 def _time_base(container: str, encoder: str, source: SourceInfo) -> Fraction:

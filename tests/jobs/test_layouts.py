@@ -1,0 +1,100 @@
+"""Layouts, and corrections by the user."""
+
+import cv2
+import numpy as np
+import pytest
+from footage import pictures, scene
+from people import SIZE, face_at, film, planned, room, shows
+
+import vidsal_av as vidsal
+from vidsal_av.vision.box import Box
+
+LEFT, RIGHT = face_at(0.25), face_at(0.75)
+TIMES = np.arange(120) / 24
+
+
+def plan(talk, tmp_path, **options):
+    options = {"aspect": "9:16", "analysis": talk.with_suffix(".mkv"), "overwrite": True} | options
+    return planned(talk, tmp_path, **options)
+
+
+def printed(image, text, corner, size, colour, weight):
+    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, size, weight)
+    cv2.putText(image, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, colour, weight, cv2.LINE_AA)
+    return Box(*(np.array([corner[0], corner[1] - height, corner[0] + width, corner[1]]) / (SIZE * 2)))
+
+
+@pytest.mark.parametrize("place", ["75%,35%@1", "480,125@0:01"])
+def test_a_click_on_a_silent_listener_keeps_that_face(talk, tmp_path, place):
+    path = plan(talk, tmp_path, follow=[place])
+    assert all(shows(path, RIGHT, time) for time in TIMES)
+
+
+def test_a_subject_is_followed_by_number_for_a_while(talk, tmp_path):
+    paths = [plan(talk, tmp_path, follow=[f"{number}@0-2.2"]) for number in (1, 2)]
+    assert sorted(shows(path, RIGHT, 1) for path in paths) == [False, True]
+    assert all(shows(path, RIGHT, 4.5) for path in paths)
+    with pytest.raises(vidsal.OptionError, match="99"):
+        plan(talk, tmp_path, follow=["99"])
+
+
+def test_a_followed_person_alone_is_masked(talk, tmp_path):
+    vidsal.mask(talk, tmp_path / "one.mkv", follow=["75%,35%@1"], end=1.5, analysis=talk.with_suffix(".mkv"))
+    masks = pictures(tmp_path / "one.mkv", "gray")
+    assert min(RIGHT.of(mask).mean() for mask in masks) > 200
+    assert max(LEFT.of(mask).mean() for mask in masks) < 10
+
+
+def test_a_zone_holds_only_for_its_time_and_a_cut_can_be_added(talk, tmp_path):
+    path = plan(talk, tmp_path, ignore=["0,0,50%,100%@0-2"], cut=[4])
+    assert shows(path, RIGHT, 0.5)
+    assert 4 in [round(shot.start, 2) for shot in path.shots]
+
+
+@pytest.mark.parametrize("aspect", ["9:16", "16:9"])
+def test_a_split_shows_both(talk, tmp_path, aspect):
+    path = plan(talk, tmp_path, fit="split", aspect=aspect)
+    assert all(shows(path, face, time) for face in (LEFT, RIGHT) for time in TIMES)
+    assert len(path.view(1).panes) == 2
+
+
+def test_a_caption_of_half_the_width_stays_whole(tmp_path):
+    image = room((0.45, 0))[0]
+    printed(image, "and that is how it all began", (160, 330), 0.88, (0, 0, 0), 5)
+    caption = printed(image, "and that is how it all began", (160, 330), 0.88, (255, 255, 255), 1)
+    path = planned(film(tmp_path / "in.mp4", [image] * 30), tmp_path, aspect="9:16", fit="auto")
+    assert caption.width == pytest.approx(0.5, abs=0.06)
+    assert shows(path, caption, 0.5)
+    assert shows(path, face_at(0.45), 0.5)
+    assert SIZE[1] * 9 / 16 / path.shots[0].width >= 0.45
+
+
+def test_a_title_over_no_person_stays_whole(tmp_path):
+    image = scene((0.5, 0.62), size=SIZE)[0]
+    title = printed(image, "MORNING COFFEE", (110, 70), 1.6, (255, 255, 255), 3)
+    path = planned(film(tmp_path / "in.mp4", [image] * 30), tmp_path, aspect="9:16", fit="auto")
+    assert shows(path, title, 0.5)
+
+
+def test_a_slide_and_its_webcam_inset_are_both_kept(tmp_path):
+    slide = np.full((360, 640, 3), 250, np.uint8)
+    words = [
+        "Results for the third quarter",
+        "- Sales rose in every region",
+        "- Costs fell by a tenth",
+        "- Two new sites",
+    ]
+    lines = [printed(slide, text, (30, 60 + 50 * row), 0.8, (20, 20, 60), 1) for row, text in enumerate(words)]
+    slide[240:, 480:] = cv2.resize(room((0.5, 0))[0][:240, 160:480], (160, 120), interpolation=cv2.INTER_AREA)
+    path = planned(film(tmp_path / "in.mp4", [slide] * 30), tmp_path, aspect="9:16", fit="auto")
+    (screen, _), (presenter, _) = path.view(0.5).panes
+    assert all(shows(path, line, 0.5) for line in lines)
+    assert Box(0.85, 0.78, 0.9, 0.9).centred_in(presenter.box(SIZE))
+    assert presenter.width < screen.width / 2
+
+
+def test_faces_stay_in_the_safe_area(talk, tmp_path):
+    ((window, into),) = (view := plan(talk, tmp_path, safe_area=True).view(1)).panes
+    face = LEFT.relative_to(window.box(SIZE)).within(into.box(view.output))
+    assert face.top > 0.12
+    assert face.right < 0.88

@@ -1,0 +1,125 @@
+"""Object storage, against an S3 server on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+import boto3
+import distributed
+import fsspec
+import numpy as np
+import pytest
+from footage import VIDSAL, command, frames_of, sliding, write
+from moto.server import ThreadedMotoServer
+
+import vidsal_av as vidsal
+from vidsal_av.core.storage import StoredFile
+
+SECRET = "a-secret-of-the-tests"
+
+
+@pytest.fixture(scope="module")
+def store():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        for name, value in {
+            "ACCESS_KEY_ID": "tests",
+            "SECRET_ACCESS_KEY": SECRET,
+            "DEFAULT_REGION": "us-east-1",
+        }.items():
+            patch.setenv(f"AWS_{name}", value)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        client = boto3.client("s3")
+        client.create_bucket(Bucket="media")
+        client.put_bucket_versioning(Bucket="media", VersioningConfiguration={"Status": "Enabled"})
+        yield client
+    fsspec.get_filesystem_class("s3").clear_instance_cache()
+    server.stop()
+
+
+def keys(store, prefix):
+    return [each["Key"] for each in store.list_objects_v2(Bucket="media", Prefix=prefix).get("Contents", [])]
+
+
+def fetched(store, key, folder):
+    store.download_file("media", key, folder / "fetched")
+    return folder / "fetched"
+
+
+def test_inputs_outputs_analyses_and_paths(store, clip, tmp_path):
+    store.upload_file(clip, "media", "one/a b.mp4")
+    source = "s3://media/one/a b.mp4"
+    vidsal.analyze(source, "s3://media/one/a.mkv")
+    vidsal.crop(source, "s3://media/one/plan.json", aspect="1:1", analysis="s3://media/one/a.mkv")
+    vidsal.crop(source, "s3://media/one/out.mp4", path="s3://media/one/plan.json")
+    assert [(each.width, each.height) for each in frames_of(fetched(store, "one/out.mp4", tmp_path))] == [
+        (180, 180)
+    ] * 24
+    with pytest.raises(vidsal.OutputError, match="exists"):
+        vidsal.overlay(source, "s3://media/one/out.mp4")
+    with pytest.raises(vidsal.VidsalError, match="input"):
+        vidsal.overlay(source, source, overwrite=True)
+    vidsal.overlay(source, "s3://media/one/out.mp4", overwrite=True)
+    vidsal.encode(source, "s3://media/one/hls/master.m3u8")
+    assert {"one/hls/master.m3u8", "one/hls/master-hls/media-0.m3u8"} < set(keys(store, "one/hls"))
+
+
+def test_a_failure_leaves_no_object_and_prints_no_secret(store, clip):
+    for source, output in (("s3://media/none.mp4", "s3://media/failed/a.mp4"), (clip, "s3://no-such-bucket/a.mp4")):
+        done = command("overlay", source, "-o", output, text=True)
+        assert (done.returncode, done.stderr.count("\n")) == (4 if source == clip else 3, 1)
+        assert SECRET not in done.stderr
+    assert keys(store, "failed") == []
+
+
+def test_a_thumbnail_fetches_little_of_a_large_object(store, tmp_path, monkeypatch):
+    noise = np.random.default_rng(0).integers(0, 256, (8, 180, 320, 3), np.uint8)
+    video = write(tmp_path / "big.mp4", list(noise) * 300, rate=2, options={"preset": "ultrafast", "g": "4"})
+    store.upload_file(video, "media", "big.mp4")
+    sizes, filesystem = [], fsspec.core.url_to_fs("s3://media", use_listings_cache=False)[0]
+    fetch = filesystem.cat_file
+    monkeypatch.setattr(filesystem, "cat_file", lambda *a, **k: sizes.append(len(data := fetch(*a, **k))) or data)
+    vidsal.thumbnail("s3://media/big.mp4", tmp_path / "poster.jpg")
+    assert 0 < sum(sizes) < 0.35 * video.stat().st_size
+    assert StoredFile("s3://media/big.mp4").read(8)[4:] == b"ftyp"
+
+
+def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(store, tmp_path):
+    clip = write(tmp_path / "clip.mp4", sliding(12)[0])
+    for number in range(20):
+        store.upload_file(clip, "media", f"in/{number}.mp4")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    line = ["batch", "overlay", "s3://media/in", "-o", "s3://media/out", "--scheduler", address]
+    with ExitStack() as running:
+
+        def start(*line):
+            process = running.enter_context(subprocess.Popen(list(map(str, line)), stderr=subprocess.DEVNULL))
+            running.callback(process.kill)
+            return process
+
+        dask = sys.executable, "-m", "dask"
+        local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        start(*dask, "scheduler", "--port", port, *local)
+        workers = [start(*dask, "worker", address, "--nthreads", 1, "--no-nanny", *local) for _ in range(2)]
+        with distributed.Client(address, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        batch = start(*VIDSAL, *line)
+        while len(keys(store, "out/")) < 8:
+            assert batch.poll() is None
+            time.sleep(0.05)
+        workers[0].kill()
+        assert batch.wait(120) == 0
+        assert command(*line).stdout == b"0 done, 20 skipped, 0 failed\n"
+    versions = Counter(each["Key"] for each in store.list_object_versions(Bucket="media", Prefix="out/")["Versions"])
+    assert [versions[f"out/{number}.mp4"] for number in range(20)] == [1] * 20
+    assert [len(frames_of(fetched(store, f"out/{number}.mp4", tmp_path))) for number in range(20)] == [12] * 20
+    report = fetched(store, "out/vidsal-report.jsonl", tmp_path).read_text()
+    assert Counter(json.loads(item)["status"] for item in report.splitlines()) == {"done": 20, "skipped": 20}

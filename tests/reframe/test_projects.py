@@ -1,0 +1,101 @@
+"""Plans for editing programs, and the review page."""
+
+import shutil
+import subprocess
+from urllib.parse import unquote, urlparse
+from xml.etree import ElementTree
+
+import numpy as np
+import opentimelineio as otio
+import pytest
+from footage import ffmpeg, needs_ffmpeg, pictures, sliding, write
+from people import planned
+from playwright.sync_api import sync_playwright
+
+import vidsal_av as vidsal
+
+ODD = "a <b> & 'c' %20 #1?.mp4"
+
+
+def difference(first, second):
+    first, second = (pictures(each, "gray").astype(int) for each in (first, second))
+    assert first.shape == second.shape
+    return np.abs(first - second).mean(axis=(1, 2))
+
+
+def melt(project):
+    line = ["xvfb-run", "-a", "melt", project, "-silent", "-consumer", f"avformat:{project}.mp4", "vcodec=libx264"]
+    subprocess.run([*line, "crf=10", "preset=ultrafast"], check=True, capture_output=True, stdin=subprocess.DEVNULL)
+    return f"{project}.mp4"
+
+
+@pytest.mark.skipif(not shutil.which("melt"), reason="the melt program is not installed")
+@pytest.mark.parametrize("case", ["speaker", "split", "pan", "turned"])
+def test_melt_renders_our_own_crop(talk, tmp_path, case):
+    options = {"size": "180x320", "save_path": tmp_path / "plan.mlt"}
+    if case in ("pan", "turned"):
+        images = sliding(40, 0.2, 0.8, size=(640, 360))[0]
+        images = [np.ascontiguousarray(np.rot90(each, -1)) for each in images] if case == "turned" else images
+        source = write(tmp_path / ODD, images, turn=(90,) if case == "turned" else None)
+    else:
+        source = talk
+        options |= {"fit": "split" if case == "split" else "crop", "analysis": talk.with_suffix(".mkv")}
+    vidsal.crop(source, tmp_path / "ours.mp4", **options)
+    assert difference(tmp_path / "ours.mp4", melt(tmp_path / "plan.mlt")).max() < 8
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(("ending", "adapter"), [("xml", "fcp_xml"), ("fcpxml", "fcpx_xml")])
+def test_editors_formats_read_back(talk, tmp_path, ending, adapter):
+    source, project = tmp_path / ODD, tmp_path / f"plan.{ending}"
+    ffmpeg("-i", talk, "-r", "30000/1001", "-timecode", "01:00:00;00", "-preset", "ultrafast", source)
+    path = planned(source, tmp_path, aspect="9:16", save_path=project)
+    timeline = otio.adapters.read_from_file(str(project), adapter)
+    clips = [each for each in timeline.find_clips() if each.parent().kind == "Video"]
+    starts = [each.source_range.start_time.to_seconds() for each in clips]
+    assert len(clips) == len(path.shots) == 2
+    assert starts[0] == pytest.approx(3600, rel=0.002)
+    assert starts[1] - starts[0] == pytest.approx(path.shots[1].start, abs=0.1)
+    # The FCPXML adapter predates media-rep, so the name is read from the file.
+    addresses = [
+        each.get("src") or each.text
+        for each in ElementTree.parse(project).iter()
+        if each.tag in ("media-rep", "pathurl")
+    ]
+    assert [unquote(urlparse(each).path) for each in addresses] == [str(source)]
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("options", [{"fit": "split"}, {"fit": "pad", "pad": "black"}, {"zoom": 1.5}], ids=str)
+def test_the_filter_script_covers_every_layout(talk, tmp_path, options):
+    script, stored = tmp_path / "crop.txt", talk.with_suffix(".mkv")
+    vidsal.crop(talk, tmp_path / "ours.mp4", size="180x320", save_filter=script, analysis=stored, **options)
+    ffmpeg("-i", talk, "-filter_script:v", script, "-preset", "ultrafast", "-crf", 10, tmp_path / "theirs.mp4")
+    assert difference(tmp_path / "ours.mp4", tmp_path / "theirs.mp4").max() < 5
+
+
+def test_an_unknown_ending_is_refused(talk, tmp_path):
+    with pytest.raises(vidsal.OptionError, match="fcpxml"):
+        vidsal.crop(talk, tmp_path / "out.mp4", aspect="1:1", save_path=tmp_path / "plan.edl")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_review_page(talk, tmp_path):
+    source = shutil.copy(talk, tmp_path / "<img src=x onerror=alert(1)> it's.mp4")
+    vidsal.crop(source, tmp_path / "plan.json", aspect="9:16", review=tmp_path / "page.html")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        problems = []
+        page.on("pageerror", problems.append)
+        page.on("request", lambda request: request.url.startswith(("blob:", "data:")) or problems.append(request.url))
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.goto((tmp_path / "page.html").as_uri())
+        page.locator("#stage button").first.press("Enter")
+        assert "--follow" in page.input_value("#command")
+        page.click("#undo")
+        assert "--follow" not in page.input_value("#command")
+        page.click("#play")
+        page.wait_for_function("() => document.querySelector('video').currentTime > 0.2")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.locator("img").count() == 0
+        assert problems == [(tmp_path / "page.html").as_uri()]

@@ -1,0 +1,28 @@
+"""Adds the cuts that a user has named."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
+
+from vidsal_av.core.frame import Frame
+
+from .following import Seen
+from .step import Step
+
+_EARLY_SECONDS = 0.005  # A frame's time may be typed to the nearest hundredth.
+
+
+class Cuts(Step):
+    """A shot starts at the first frame from each of the `times` on."""
+
+    def __init__(self, times: Sequence[float]) -> None:
+        self._times, self._last = sorted(time - _EARLY_SECONDS for time in times), inf
+
+    def apply(self, frame: Frame) -> Frame:
+        return self.marked(frame)
+
+    def marked(self, seen: Seen) -> Seen:
+        is_cut = bisect_right(self._times, self._last) < bisect_right(self._times, seen.time)
+        self._last = seen.time
+        return replace(seen, starts_shot=True) if is_cut else seen

@@ -1,0 +1,150 @@
+"""Joins the map's parts and the faces into subjects that last."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from vidsal_av.analysis.intake import GRAY
+from vidsal_av.analysis.step import Positive, Step
+from vidsal_av.core.frame import SALIENCY, SUBJECTS, Frame
+from vidsal_av.core.subject import Face, Subject
+from vidsal_av.vision.appearance import colours_of, likeness, sizes_apart
+from vidsal_av.vision.arrays import Array, resize, size_of
+from vidsal_av.vision.box import WHOLE, Box, around_all
+from vidsal_av.vision.subjects import Part, parts_of
+
+from .faces import FACES, TrackedFace
+from .speaker import SPEAKING
+
+_SMALLEST_SHARE, _LEAST_OF_LARGEST = 0.001, 0.06
+_MOST_OBJECTS = 6
+_OCCLUSION_SECONDS = 2.5
+_NEAR, _FAR, _SAME_LOOK = 1.0, 3.0, 0.75  # The first two are in sizes: any look will do, or it must be the same.
+_SPEED_SECONDS = 0.3
+_LOOK_SECONDS = 1  # How often a subject's look is noted again.
+
+
+@dataclass(eq=False)
+class _Track:
+    id: int
+    box: Box
+    colours: Array
+    seen: float
+    noted: float
+    face_id: int | None = None
+    velocity: tuple[float, float] = (0, 0)
+
+
+@dataclass
+class Subjects(Step):
+    """People, each a face and its body, and the map's other objects, found up to `per_second` times a second."""
+
+    per_second: Positive = 12
+    needs = (SALIENCY,)
+    adds = (SUBJECTS,)
+
+    def forget(self) -> None:
+        self._tracks: list[_Track] = []
+        self._issued, self._due = 0, -inf
+        self._subjects: tuple[Subject, ...] = ()
+
+    def apply(self, frame: Frame) -> Frame:
+        if frame.time >= self._due:
+            self._due = frame.time + 0.9 / self.per_second
+            self._subjects = tuple(sorted(self._found(frame), key=lambda subject: subject.id))
+        return frame.with_signal(SUBJECTS, self._subjects)
+
+    def _found(self, frame: Frame) -> Iterator[Subject]:
+        saliency, faces = resize(frame.saliency, size_of(frame[GRAY])), frame.get(FACES, ())
+        parts = parts_of(saliency, 0.5, _SMALLEST_SHARE)
+        heads = [each.face.box.relative_to(frame.area).clipped(WHOLE) for each in faces]
+        homes = [next((part for part in parts if _holds(part, head)), None) for head in heads]
+        for tracked, head, home in zip(faces, heads, homes, strict=True):
+            neighbours = [
+                other for other, theirs in zip(heads, homes, strict=True) if theirs is home and other is not head
+            ]
+            body = _body(head, home, neighbours).within(frame.area).rounded()
+            track = self._person(tracked, body, frame, {each.id for each in faces})
+            speaking = frame.get(SPEAKING, {}).get(tracked.id, 0)
+            yield Subject(
+                track.id,
+                body,
+                round(float(head.of(saliency).mean()), 2),
+                _rounded(tracked.face),
+                speaking,
+                track.velocity,
+            )
+        objects = [part for part in parts if part not in homes and part.share > _LEAST_OF_LARGEST * parts[0].share]
+        for part in objects[:_MOST_OBJECTS]:
+            box = part.box.within(frame.area).rounded()
+            track = self._updated(self._nearest(box, frame, self._tracks), box, frame)
+            yield Subject(track.id, box, round(part.level, 2), velocity=track.velocity)
+        self._tracks = [each for each in self._tracks if each.face_id or frame.time - each.seen < _OCCLUSION_SECONDS][
+            -100:
+        ]
+
+    def _person(self, tracked: TrackedFace, body: Box, frame: Frame, face_ids: set[int]) -> _Track:
+        """Someone whose face shows only now keeps the number that their body had."""
+        known = next((track for track in self._tracks if track.face_id == tracked.id), None)
+        faceless = [track for track in self._tracks if track.face_id not in face_ids]
+        track = self._updated(known or self._nearest(body, frame, faceless), body, frame)
+        track.face_id = tracked.id
+        return track
+
+    def _nearest(self, box: Box, frame: Frame, tracks: list[_Track]) -> _Track | None:
+        free = [
+            (sizes_apart(each.box, box), each) for each in tracks if 0 < frame.time - each.seen < _OCCLUSION_SECONDS
+        ]
+        for apart, track in sorted(free, key=lambda pair: pair[0]):
+            if apart < _NEAR or (apart < _FAR and likeness(_colours(box, frame), track.colours) > _SAME_LOOK):
+                return track
+        return None
+
+    def _updated(self, track: _Track | None, box: Box, frame: Frame) -> _Track:
+        if track is None:
+            self._issued += 1
+            self._tracks.append(track := _Track(self._issued, box, np.empty(0), frame.time, -inf))
+        if frame.time - track.noted > _LOOK_SECONDS:
+            track.colours, track.noted = _colours(box, frame), frame.time
+        if (seconds := frame.time - track.seen) > 0:
+            steps = np.subtract(box.centre, track.box.centre)
+            across, down = (
+                track.velocity + (steps - np.multiply(track.velocity, seconds)) / max(seconds, _SPEED_SECONDS)
+            ).tolist()
+            track.velocity = round(across, 2), round(down, 2)
+        track.box, track.seen = box, frame.time
+        return track
+
+
+def _colours(box: Box, frame: Frame) -> Array:
+    return colours_of(frame.image, box.relative_to(frame.area))
+
+
+def _holds(part: Part, head: Box) -> bool:
+    return head.centred_in(part.box) and head.relative_to(part.box).clipped(WHOLE).of(part.marked).mean() > 0.3
+
+
+def _body(head: Box, part: Part | None, neighbours: list[Box]) -> Box:
+    """A face's share of its part of the map, up to halfway to the next face; or head and shoulders, if it has none."""
+    if part is None:
+        return head.grown(0.8 * head.width, 0.8 * head.height).shifted(0, 0.55 * head.height).clipped(WHOLE)
+    x = head.centre[0]
+    halfways = [(other.centre[0] + x) / 2 for other in neighbours]
+    left, right = (
+        max((edge for edge in halfways if edge < x), default=0),
+        min((edge for edge in halfways if edge > x), default=1),
+    )
+    own = part.box.clipped(Box(left, head.top - head.height if neighbours else 0, right, 1))
+    return around_all([own, head]) or head
+
+
+def _rounded(face: Face) -> Face:
+    return replace(
+        face,
+        box=face.box.rounded(),
+        turn=round(face.turn, 2),
+        eyes_open=round(face.eyes_open, 2),
+        mouth_open=round(face.mouth_open, 2),
+    )

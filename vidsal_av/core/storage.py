@@ -1,0 +1,118 @@
+"""Object storage, through fsspec. Its libraries find the credentials, and nothing here sees or prints them."""
+
+import io
+import mimetypes
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+STREAMING_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "rtmpt", "rtp", "srtp", "srt", "udp", "tcp", "tls")
+WEB_SCHEMES = ("http", "https")
+_CONTENT_TYPES = {".m3u8": "application/vnd.apple.mpegurl", ".mpd": "application/dash+xml", ".m4s": "video/mp4"}
+_FIRST_BLOCK, _LONGEST_BLOCK = 1 << 16, 1 << 23
+
+
+def scheme_of(name: object) -> str:
+    found = re.match(r"([a-z][a-z0-9+]+)://", name, re.IGNORECASE) if isinstance(name, str) else None
+    return found[1].lower() if found else ""
+
+
+def is_stored(name: object) -> bool:
+    """Whether it is an address such as s3://bucket/key."""
+    return scheme_of(name) not in ("", *WEB_SCHEMES, *STREAMING_SCHEMES)
+
+
+@contextmanager
+def _store(url: str) -> Iterator[tuple[Any, str]]:
+    """Every failure becomes an OSError that names only its kind, since a provider's message may quote a key."""
+    try:
+        import fsspec
+
+        yield fsspec.core.url_to_fs(url, use_listings_cache=False)
+    except ImportError:
+        raise OSError(f"{scheme_of(url)}:// needs this package's 'storage' extra, or fsspec's driver for it") from None
+    except FileNotFoundError:
+        raise FileNotFoundError(2, "No such object or bucket") from None
+    except PermissionError:
+        raise PermissionError(13, "Access was denied") from None
+    except Exception as error:
+        unknown = isinstance(error, ValueError) and "Protocol not known" in str(error)
+        raise OSError(
+            f"{scheme_of(url)}:// is not a known kind of address" if unknown else type(error).__name__
+        ) from None
+
+
+def state_of(url: str) -> tuple[int, str] | None:
+    """An object's size and version, or None if there is none."""
+    with _store(url) as (store, path):
+        try:
+            facts = store.info(path)
+        except FileNotFoundError:
+            return None
+    version = next((facts[key] for key in ("ETag", "etag", "mtime", "LastModified") if key in facts), "")
+    return (facts["size"], str(version)) if facts["type"] == "file" else None
+
+
+def objects_under(url: str) -> list[str]:
+    """Their names, relative to it."""
+    with _store(url) as (store, path):
+        prefix = path.rstrip("/") + "/"
+        return sorted(name.removeprefix(prefix) for name in store.find(path) if name.startswith(prefix))
+
+
+def put(url: str, content: Path | bytes) -> None:
+    """Stores make an object visible only when its upload is complete."""
+    kind = _CONTENT_TYPES.get(Path(url).suffix.lower()) or mimetypes.guess_type(url)[0]
+    with _store(url) as (store, path):
+        typed = {"ContentType": kind} if kind and scheme_of(url) in ("s3", "s3a") else {}
+        if isinstance(content, bytes):
+            store.pipe_file(path, content, **typed)
+        else:
+            store.put_file(str(content), path, **typed)
+
+
+def remove(url: str) -> None:
+    with _store(url) as (store, path):
+        store.rm_file(path)
+
+
+class StoredFile(io.RawIOBase):
+    """Reads ranges, which grow as it is read straight on."""
+
+    def __init__(self, url: str) -> None:
+        if (state := state_of(url)) is None:
+            raise FileNotFoundError(2, "No such object")
+        self._url, self._size, self._place = url, state[0], 0
+        self._block, self._block_start = b"", 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._place
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if (place := offset + (0, self._place, self._size)[whence]) < 0:
+            raise OSError("cannot seek before the start")
+        self._place = place
+        return place
+
+    def readinto(self, buffer: Any) -> int:
+        offset = self._place - self._block_start
+        if self._place < self._size and not 0 <= offset < len(self._block):
+            length = min(2 * offset, _LONGEST_BLOCK) if offset == len(self._block) else 0
+            with _store(self._url) as (store, path):
+                self._block = store.cat_file(
+                    path, start=self._place, end=min(self._place + max(length, _FIRST_BLOCK), self._size)
+                )
+            self._block_start, offset = self._place, 0
+        data = self._block[offset : offset + len(buffer)] if self._place < self._size else b""
+        buffer[: len(data)] = data
+        self._place += len(data)
+        return len(data)

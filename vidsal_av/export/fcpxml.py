@@ -1,0 +1,92 @@
+"""FCPXML 1.9, for Final Cut Pro. It checks the order of elements, so they follow its DTD."""
+
+from xml.etree.ElementTree import Element
+
+from vidsal_av.media.timecode import drops_frames, frames_of
+
+from .timeline import Clip, Timeline, document, element
+
+
+def fcpxml_project(timeline: Timeline) -> str:
+    root, media = element(None, "fcpxml", version="1.9"), timeline.media
+    resources = element(root, "resources")
+    for id, (width, height) in (("output", timeline.output), ("picture", timeline.picture)):
+        element(resources, "format", id=id, frameDuration=_time(1, timeline), width=width, height=height)
+    sound = {"hasAudio": 1, "audioSources": 1, "audioChannels": media.sound_channels, "audioRate": media.sample_rate}
+    times = {"start": _source_time(0, timeline), "duration": _time(media.frames, timeline)}
+    asset = element(
+        resources,
+        "asset",
+        id="source",
+        name=media.path.stem,
+        hasVideo=1,
+        format="picture",
+        **times,
+        **(sound if media.sound_channels else {}),
+    )
+    element(asset, "media-rep", kind="original-media", src=media.path.as_uri())
+    project = element(element(element(root, "library"), "event", name="vidsal"), "project", name=media.path.stem)
+    length = _time(timeline.end - timeline.first, timeline)
+    spine = element(
+        element(project, "sequence", format="output", duration=length, tcStart="0s", tcFormat="NDF"), "spine"
+    )
+    for lowest, *others in timeline.shots:
+        main = _add_clip(spine, timeline, lowest, offset=_time(lowest.first - timeline.first, timeline))
+        for lane, clip in enumerate(others, 1):  # A connected clip is placed on its parent's own clock.
+            _add_clip(main, timeline, clip, offset=_source_time(clip.first, timeline), lane=lane, srcEnable="video")
+        for marker in (each for each in timeline.markers if lowest.first <= each.first < lowest.end):
+            element(
+                main,
+                "marker",
+                start=_source_time(marker.first, timeline),
+                duration=_time(1, timeline),
+                value=marker.text,
+            )
+    return document(root, "<!DOCTYPE fcpxml>\n")
+
+
+def _add_clip(parent: Element, timeline: Timeline, clip: Clip, **placing: object) -> Element:
+    times = {"start": _source_time(clip.first, timeline), "duration": _time(clip.end - clip.first, timeline)}
+    counting = "DF" if drops_frames(timeline.media.timecode or "") else "NDF"
+    item = element(
+        parent,
+        "asset-clip",
+        ref="source",
+        name=timeline.media.path.stem,
+        format="picture",
+        tcFormat=counting,
+        **times,
+        **placing,
+    )
+    (width, height), output = timeline.picture, timeline.output
+    if clip.needs_cropping(timeline.picture, output):  # In hundredths of the picture's height.
+        trim = element(element(item, "adjust-crop", mode="trim"), "trim-rect")
+        edges = [(x, y, width - x - clip.size[0], height - y - clip.size[1]) for _, x, y in clip.keyframes]
+        for side, pixels in zip(("left", "top", "right", "bottom"), zip(*edges, strict=True), strict=True):
+            _animate(trim, side, [f"{100 * each / height:.4f}" for each in pixels], timeline, clip)
+    element(item, "adjust-conform", type="none")
+    transform, positions = element(item, "adjust-transform", scale=f"{clip.scale:.6f} {clip.scale:.6f}"), []
+    for _, x, y in clip.keyframes:  # From the output's middle, upwards, in hundredths of its height.
+        left, top = clip.picture_corner(x, y)
+        across, down = left + (width * clip.scale - output[0]) / 2, top + (height * clip.scale - output[1]) / 2
+        positions.append(f"{100 * across / output[1]:.4f} {-100 * down / output[1]:.4f}")
+    _animate(transform, "position", positions, timeline, clip)
+    return item
+
+
+def _animate(parent: Element, name: str, values: list[str], timeline: Timeline, clip: Clip) -> None:
+    parent.set(name, values[0])
+    if len(set(values)) > 1:
+        animation = element(element(parent, "param", name=name), "keyframeAnimation")
+        for (frame, *_), value in zip(clip.keyframes, values, strict=True):
+            element(animation, "keyframe", time=_source_time(frame, timeline), value=value, curve="linear")
+
+
+def _time(frames: int, timeline: Timeline) -> str:
+    rate = timeline.media.rate
+    return f"{frames * rate.denominator}/{rate.numerator}s"
+
+
+def _source_time(frame: int, timeline: Timeline) -> str:
+    """A source's clock starts at its timecode."""
+    return _time(frame + (frames_of(timeline.media.timecode or "", timeline.media.rate) or 0), timeline)

@@ -1,0 +1,71 @@
+"""Scores the attention map against where viewers looked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+
+from vidsal_av.analysis.chain import Chain
+from vidsal_av.core.errors import InputError, reason
+from vidsal_av.core.frame import Observation
+from vidsal_av.core.options import FileName
+from vidsal_av.render.attention import attention_map
+from vidsal_av.vision.arrays import Array, size_of
+
+from .clips import analysed_video
+
+_LEAST_VIEWERS = 10  # Fewer say little about a frame.
+_BLUR = 1 / 40  # Of the width: about a degree of sight.
+
+
+@dataclass(frozen=True)
+class GazeScores:
+    nss: float
+    """The map at the fixations, in standard deviations above its mean."""
+    cc: float
+    """Its correlation with the blurred fixations."""
+
+
+class _Labels(msgspec.Struct):
+    fixations: list[tuple[int, float, float, float, float]]
+    """Viewer, start and end in seconds, and x and y in pixels."""
+
+
+def find_watched(data: FileName) -> dict[Path, Array]:
+    """Each video that has fixations, with them."""
+    watched = {}
+    for labels in [*Path(data).glob("people.json"), *sorted(Path(data).glob("*/people.json"))]:
+        try:
+            fixations = msgspec.json.decode(labels.read_bytes(), type=_Labels).fixations
+        except (OSError, msgspec.DecodeError) as error:
+            raise InputError(f"cannot read {labels}: {reason(error)}") from None
+        watched |= {video: np.array(fixations) for video in labels.parent.glob("video.*") if fixations}
+    if not watched:
+        raise InputError(f"{data} has no fixations: expected CLIP/video.mp4 with CLIP/people.json")
+    return watched
+
+
+def score_video(video: Path, fixations: Array, chain: Chain) -> GazeScores:
+    if not (scores := list(_frame_scores(analysed_video(video, chain), fixations))):
+        raise InputError(f"no frame of {video} has {_LEAST_VIEWERS} fixations")
+    return GazeScores(*np.mean(scores, axis=0).tolist())
+
+
+def _frame_scores(frames: Iterable[Observation], fixations: Array) -> Iterable[tuple[float, float]]:
+    for frame in frames:
+        places = fixations[(fixations[:, 1] <= frame.time) & (frame.time < fixations[:, 2]), 3:]
+        if len(places) >= _LEAST_VIEWERS:
+            yield gaze_scores(attention_map(frame), places / frame.size)
+
+
+def gaze_scores(attention: Array, places: Array) -> tuple[float, float]:
+    """NSS and CC, for (x, y) `places` in shares of the picture."""
+    size = np.array(size_of(attention))
+    standard, density = (attention - attention.mean()) / max(attention.std(), 1e-6), np.zeros_like(attention)
+    columns, rows = np.clip(places * size, 0, size - 1).astype(int).T
+    np.add.at(density, (rows, columns), 1)
+    density = cv2.GaussianBlur(density, (0, 0), _BLUR * size[0])
+    return float(standard[rows, columns].mean()), float((standard * density).mean() / density.std())

@@ -1,0 +1,128 @@
+"""Chooses whom to show: those who fit together, and else whoever speaks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from vidsal_av.vision.box import WHOLE, Box, around_all
+from vidsal_av.vision.viterbi import viterbi
+
+from .samples import Person, Sample
+
+Cast = frozenset[int]
+NOBODY = Cast()
+_SMALLEST_FACE, _LEADING_FACE = 0.04, 0.085  # Of the picture's height. One between the two leads only by speaking.
+_OFF_THE_MAP_FACE = 0.14  # So large a face counts even where the map does not show it.
+_ON_THE_MAP = 0.3
+_BRIEF_SIGHTINGS = 7  # Of someone in view now who will soon be gone.
+_LEAST_OF_LARGEST = 0.5
+_SPEAKS = 0.3  # Mean chance over what is in sight.
+_ROOM = 0.97  # Of the window, for heads that are to share it.
+_SWITCH_SECONDS = 0.38  # Of speech. A short "yes" would pay it twice.
+_PRESENCE_GAIN, _PROMINENCE_GAIN = 0.5, 0.12  # Beside speech.
+_LEAD_SECONDS = 0.15  # An editor cuts as the mouth opens.
+_LEAST_EVIDENCE_SECONDS = 1.2  # With less look-ahead, the past makes it up.
+
+
+def main_people(samples: Sequence[Sample]) -> list[Person]:
+    """Each as they mostly are during the samples, from left to right. None, if faces do not lead this shot."""
+    sightings = defaultdict(list)
+    for sample in samples:
+        for person in sample.people.values():
+            sightings[person.id].append(person)
+    lasting = {number for number, seen in sightings.items() if len(seen) > 0.3 * len(samples)}
+    if not lasting & samples[0].people.keys():
+        lasting |= {number for number in samples[0].people if len(sightings[number]) >= _BRIEF_SIGHTINGS}
+    people = [_typical(sightings[number]) for number in lasting]
+    is_sport = sum(sample.setting.play is not None for sample in samples) > len(samples) / 2
+    people = [each for each in people if each.face.height > (_LEADING_FACE if is_sport else _SMALLEST_FACE)]
+    if not any(each.saliency > _ON_THE_MAP for each in people):  # They are the audience of whatever the map shows.
+        return []
+    shown = [each for each in people if each.saliency > _ON_THE_MAP or each.face.height > _OFF_THE_MAP_FACE]
+    largest = max((each.face.height for each in shown), default=0)
+    speakers = [
+        each for each in people if each.speaking > _SPEAKS and (each in shown or each.face.height > _LEADING_FACE)
+    ]
+    if largest < _LEADING_FACE and not speakers:
+        return []
+    main = {*speakers, *(each for each in shown if each.face.height > _LEAST_OF_LARGEST * largest)}
+    return sorted(main, key=lambda person: person.face.centre)
+
+
+def heads_of(people: Sequence[Person], cast: Cast) -> Box | None:
+    return around_all([person.head for person in people if person.id in cast])
+
+
+def _typical(seen: Sequence[Person]) -> Person:
+    middle = sorted(seen, key=lambda person: person.face.centre)[len(seen) // 2]
+    saliency, speaking = (sum(getattr(each, name) for each in seen) / len(seen) for name in ("saliency", "speaking"))
+    return Person(middle.id, middle.face, middle.turn, saliency, speaking)
+
+
+class Caster:
+    """For one shot. `window` is the widest window's width and height, in shares of the picture."""
+
+    def __init__(self, window: tuple[float, float], min_hold: float, lookahead: float) -> None:
+        self._window, self._min_hold, self._lookahead = window, min_hold, lookahead
+        self.cast, self.since = NOBODY, -inf
+        """Who is shown, and since when."""
+
+    def choose(self, now: float, samples: Sequence[Sample], people: Sequence[Person], shot_end: float) -> Cast:
+        casts = self.groups(people)
+        staying = max(casts, key=lambda cast: len(cast & self.cast) - len(cast ^ self.cast) / 10, default=NOBODY)
+        is_free = now - self.since >= self._min_hold - 1e-3 and shot_end - now >= self._min_hold
+        if staying & self.cast and not (is_free and len(casts) > 1):
+            chosen = staying
+        else:
+            chosen = (
+                self._best(now, samples, people, casts, staying if staying & self.cast else None) if casts else NOBODY
+            )
+        if chosen and (chosen != staying or not chosen & self.cast):
+            self.since = now
+        self.cast = chosen
+        return chosen
+
+    def groups(self, people: Sequence[Person]) -> list[Cast]:
+        """The largest runs of neighbours that fit in the window. Those who share it already may lean apart a little."""
+        groups: list[Cast] = []
+        for first in range(len(people)):
+            cast = Cast([people[first].id])
+            for person in people[first + 1 :]:
+                heads, room = heads_of(people, cast | {person.id}), 1.06 if cast | {person.id} <= self.cast else _ROOM
+                if (
+                    heads
+                    and heads.width < room * self._window[0]
+                    and heads.clipped(WHOLE).height <= room * self._window[1] + 0.03
+                ):
+                    cast |= {person.id}
+            if not any(cast <= group for group in groups):
+                groups.append(cast)
+        return groups
+
+    def _best(
+        self, now: float, samples: Sequence[Sample], people: Sequence[Person], casts: list[Cast], present: Cast | None
+    ) -> Cast:
+        past = max(_LEAST_EVIDENCE_SECONDS - self._lookahead, 0)
+        samples = [sample for sample in samples if sample.time > now - past - 0.05] or samples[-1:]
+        sizes = {
+            person.id: person.face.height * (0.5 + person.saliency) * (1.5 - abs(person.face.centre[0] - 0.5))
+            for person in people
+        }
+        prominence = np.array([sum(sizes[each] for each in cast) for cast in casts]) / sum(sizes.values())
+        gains = (
+            np.array([[_worth(sample, cast) for cast in casts] for sample in samples]) + _PROMINENCE_GAIN * prominence
+        )
+        gains *= np.array([sample.seconds for sample in samples])[:, None]
+        prices = (_SWITCH_SECONDS * (1 - np.eye(len(casts)))).astype(np.float32)
+        start = np.zeros(len(casts)) if present is None else -prices[casts.index(present)]
+        route = viterbi(gains, prices, start)
+        # A new choice must last, so it is made for the middle of its first hold.
+        wanted = now + (_LEAD_SECONDS if present else self._min_hold / 2)
+        return casts[route[max(sum(sample.time <= wanted for sample in samples) - 1, 0)]]
+
+
+def _worth(sample: Sample, cast: Cast) -> float:
+    shown = [sample.people[each] for each in cast if each in sample.people]
+    return sum(person.speaking for person in shown) + (_PRESENCE_GAIN if shown else 0)

@@ -1,0 +1,134 @@
+"""Where a window should be for people's faces."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vidsal_av.vision.arrays import Array, Size
+from vidsal_av.vision.box import WHOLE, Box, around_all
+
+from .casting import NOBODY, Cast
+from .constraints import FITTING_URGENCY, Constraint, SaliencyTarget
+from .samples import Person, Sample
+
+_EYE_LINE, _EYE_LINE_SLACK = 1 / 3, 0.07  # Of the window's height.
+_EYES_IN_FACE = 0.42
+_LOOK_ROOM = 0.11  # Of the window's width, ahead of a face in full profile.
+_SIDE_SLACK = 0.2  # Of the window's width: how far from its best place a face may be before the window follows.
+_SWAY = (0.3, 0.16)  # Of the window's width and height.
+_CLEARANCE = 0.06  # Of a face's size, between it and an edge.
+_SMALLEST_OBSTACLE = 0.035
+_KEPT_URGENCY = 40
+Range = tuple[float, float]
+
+
+class PaneTarget:
+    """Its cast's faces where they show, and else the map's subject. `safe` is the part of the window for faces."""
+
+    def __init__(self, picture: Size, window: Size, safe: Box, limits: Sequence[Range]) -> None:
+        self._picture, self._window, self._safe, self._limits = picture, window, safe, limits
+        self._by_map = SaliencyTarget(picture, window)
+        self._last: list[float | None] = [None, None]
+        self._rest: list[float | None] = [None, None]
+        self._known: dict[Sample, list[Constraint]] = {}
+        self._cast = NOBODY
+
+    def recast(self, cast: Cast) -> None:
+        self._cast, self._known, self._rest = cast, {}, [None, None]
+
+    def constraints(self, samples: Sequence[Sample], free: Sequence[bool]) -> list[list[Constraint]]:
+        with_cast = [sample for sample in samples if self._cast & sample.people.keys()]
+        if with_cast:  # Where they are hidden for a moment, the window waits.
+            self._known = {sample: self._known.get(sample) or self._for_faces(sample) for sample in with_cast}
+            asked = [self._at_rest([pair[axis] for pair in self._known.values()], axis) for axis in (0, 1)]
+        else:
+            asked = self._by_map.constraints(samples, free)
+        for sample in samples:
+            if zone := around_all(sample.kept):
+                for axis in (0, 1):
+                    asked[axis].append(self._for_zone(sample, zone, axis))
+        return [sorted(each, key=lambda constraint: constraint.time) for each in asked]
+
+    def _at_rest(self, asked: list[Constraint], axis: int) -> list[Constraint]:
+        """Someone who only sways and turns keeps one place, and moves the window only to keep the face whole."""
+        low, usual, high = np.quantile([each.centred for each in asked], (0.1, 0.5, 0.9)).tolist()
+        sway, rest = _SWAY[axis] * self._window[axis], self._rest[axis]
+        if high - low > sway:
+            self._rest[axis] = None
+            return asked
+        self._rest[axis] = rest = usual if rest is None or abs(rest - usual) > 0.7 * sway else rest
+        return [
+            replace(each, ranges=each.ranges[[1, 1, 2]], centred=float(np.clip(rest, *each.ranges[1])))
+            for each in asked
+        ]
+
+    def _for_faces(self, sample: Sample) -> list[Constraint]:
+        shown = [person for person in sample.people.values() if person.id in self._cast]
+        others = [
+            each.face for each in sample.people.values() if each not in shown and each.face.height > _SMALLEST_OBSTACLE
+        ]
+        faces, heads = (
+            around_all([each.face for each in shown]) or WHOLE,
+            around_all([each.head for each in shown]) or WHOLE,
+        )
+        constraints = []
+        for axis, slack in enumerate((_SIDE_SLACK, _EYE_LINE_SLACK)):
+            whole = self._holding(_with_clearance(faces), axis)
+            roomy = _within(self._holding(heads, axis), whole)
+            best = float(np.clip(self._best_place(shown, faces, axis), *roomy))
+            clear = self._clear_of([*others, *sample.logos], whole, best, axis)
+            best, reach = float(np.clip(best, *clear)), slack * self._window[axis]
+            ranges = np.array([_within(_within((best - reach, best + reach), roomy), clear), clear, whole])
+            constraints.append(Constraint(sample.time, sample.seconds, ranges, best, FITTING_URGENCY))
+        return constraints
+
+    def _best_place(self, shown: Sequence[Person], faces: Box, axis: int) -> float:
+        low, high = self._safe.span(axis)
+        if axis:
+            eyes = min(person.face.top + _EYES_IN_FACE * person.face.height for person in shown)
+            return eyes * self._picture[1] - (low + _EYE_LINE * (1 - low)) * self._window[1]
+        look = _LOOK_ROOM * float(np.sin(shown[0].turn)) if len(shown) == 1 else 0
+        return faces.centre[0] * self._picture[0] - ((low + high) / 2 - look) * self._window[0]
+
+    def _holding(self, box: Box, axis: int) -> Range:
+        """The places at which it lies in the safe part; or, if it is too large, at which it fills that."""
+        (near, far), (low, high) = (
+            np.multiply(box.span(axis), self._picture[axis]),
+            np.multiply(self._safe.span(axis), self._window[axis]),
+        )
+        first, last = far - high, near - low
+        return _within((first, last) if first <= last else ((first + last) / 2,) * 2, self._limits[axis])
+
+    def _clear_of(self, obstacles: Sequence[Box], allowed: Range, best: float, axis: int) -> Range:
+        """A stretch of `allowed` where no edge runs through an obstacle, near the best and the last place."""
+        stretches = [allowed]
+        for box in obstacles:
+            near, far = np.multiply(_with_clearance(box).span(axis), self._picture[axis])
+            remaining = _without(
+                _without(stretches, (near, far)), (near - self._window[axis], far - self._window[axis])
+            )
+            stretches = remaining or stretches
+        wanted = best if self._last[axis] is None else 0.3 * best + 0.7 * (self._last[axis] or 0)
+        chosen = min(stretches, key=lambda stretch: max(stretch[0] - wanted, wanted - stretch[1]))
+        self._last[axis] = float(np.clip(best, *chosen))
+        return chosen
+
+    def _for_zone(self, sample: Sample, zone: Box, axis: int) -> Constraint:
+        holding = self._holding(zone, axis)
+        ranges: Array = np.array([holding] * 3)
+        return Constraint(sample.time, sample.seconds, ranges, sum(holding) / 2, _KEPT_URGENCY)
+
+
+def _with_clearance(box: Box) -> Box:
+    return box.grown(_CLEARANCE * box.width, _CLEARANCE * box.height)
+
+
+def _within(inner: Range, outer: Range) -> Range:
+    """As much of `inner` as `outer` allows, or else the end of `outer` that is nearest."""
+    return min(max(inner[0], outer[0]), outer[1]), min(max(inner[1], outer[0]), outer[1])
+
+
+def _without(stretches: Sequence[Range], gap: Range) -> list[Range]:
+    pieces = [piece for low, high in stretches for piece in ((low, min(high, gap[0])), (max(low, gap[1]), high))]
+    return [(low, high) for low, high in pieces if low <= high]

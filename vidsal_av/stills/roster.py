@@ -1,0 +1,62 @@
+"""Each shot's subjects, with when they show and speak, and a picture of each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from vidsal_av.core.frame import Observation
+from vidsal_av.core.subject import Subject
+from vidsal_av.vision.box import WHOLE, Box
+
+_GAP_SECONDS = 0.5
+_SHORTEST_SHOWING, _SHORTEST_SPEECH = 0.4, 0.3  # Seconds.
+Stretches = list[tuple[float, float]]
+
+
+@dataclass
+class Listed:
+    id: int
+    shot: int
+    is_person: bool
+    shows: Stretches = field(default_factory=list)
+    speaks: Stretches = field(default_factory=list)
+    time: float = 0
+    box: Box = WHOLE
+    """When and where it is seen best: a person's head, or the whole of an object."""
+
+
+def roster_of(observations: Iterable[Observation]) -> list[Listed]:
+    """Without what only flickers by, unless the video is no longer than that."""
+    listed: dict[int, Listed] = {}
+    merits: dict[int, float] = {}
+    times = [0.0, 0.0]
+    for seen in observations:
+        times = [times[0] if seen.number else seen.time, seen.time + seen.duration]
+        for subject in seen.subjects:
+            entry = listed.setdefault(subject.id, Listed(subject.id, seen.shot, False))
+            entry.is_person |= subject.face is not None
+            _extend(entry.shows, seen)
+            if subject.speaking > 0.5:
+                _extend(entry.speaks, seen)
+            if (merit := _merit(subject)) > merits.get(subject.id, -1):
+                merits[subject.id], entry.time, entry.box = merit, seen.time, _portrait(subject)
+    for entry in listed.values():
+        entry.speaks = [(start, end) for start, end in entry.speaks if end - start >= _SHORTEST_SPEECH]
+    shortest = min(_SHORTEST_SHOWING, (times[1] - times[0]) / 2)
+    return [entry for _, entry in sorted(listed.items()) if sum(end - start for start, end in entry.shows) >= shortest]
+
+
+def _extend(stretches: Stretches, seen: Observation) -> None:
+    start = stretches.pop()[0] if stretches and seen.time - stretches[-1][1] < _GAP_SECONDS else round(seen.time, 3)
+    stretches.append((start, round(seen.time + seen.duration, 3)))
+
+
+def _merit(subject: Subject) -> float:
+    if face := subject.face:
+        return 1 + face.box.area**0.5 * (1 + face.eyes_open) * (2 - abs(face.turn))
+    return subject.saliency * subject.box.area**0.25
+
+
+def _portrait(subject: Subject) -> Box:
+    if face := subject.face:
+        return face.box.grown(0.5 * face.box.width, 0.4 * face.box.height).clipped(WHOLE).rounded()
+    return subject.box
