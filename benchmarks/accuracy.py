@@ -47,7 +47,7 @@ def variant(name, without=(), **changes):
 
 
 def tables():
-    chains = {name: name for name in ("default", "fast", "fused", "classic", "fu2014", "singh2015")}
+    chains = {name: name for name in ("default", "fine", "fast", "fused", "classic", "fu2014", "singh2015")}
     yield "chains", chains | {"a blob in the centre": vidsal.Chain([Centre()])}
 
     features = ("colour", "motion", "objectness", "boundary")

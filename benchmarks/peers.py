@@ -1,4 +1,4 @@
-"""The analysis alone beside smartcrop and OpenCV's saliency, on labelled clips. Each peer gets its own environment."""
+"""The analysis alone beside MediaPipe, smartcrop and OpenCV, on labelled clips. Each peer gets its own environment."""
 
 import argparse
 import subprocess
@@ -12,6 +12,7 @@ import numpy as np
 
 PEERS = {
     "smartcrop": ["smartcrop"],
+    "mediapipe": ["mediapipe==0.10.21"],
     "spectral-residual": ["opencv-contrib-python-headless"],
     "fine-grained": ["opencv-contrib-python-headless"],
 }
@@ -31,6 +32,11 @@ def peer_maps(name, images):
             )
             weighted = skin * (detail + peer.skin_bias) * peer.skin_weight + detail * peer.detail_weight
             yield weighted + colour * (detail + peer.saturation_bias) * peer.saturation_weight
+    elif name == "mediapipe":
+        import mediapipe
+
+        peer = mediapipe.solutions.selfie_segmentation.SelfieSegmentation(model_selection=0)
+        yield from (peer.process(image).segmentation_mask.copy() for image in images)
     else:
         import cv2
 
@@ -46,11 +52,13 @@ def run_peer(name, folder):
         images, started = np.load(path), time.process_time()
         maps = np.array(list(peer_maps(name, images)))
         seconds += time.process_time() - started
-        np.save(folder / path.name.replace("images", "maps"), np.round(255 * maps / maps.max()).astype(np.uint8))
+        np.save(
+            folder / path.name.replace("images", "maps"), np.round(255 * maps / max(maps.max(), 1e-9)).astype(np.uint8)
+        )
     print(seconds)
 
 
-def main(data):
+def main(data, environments):
     import cv2
 
     import vidsal_av as vidsal
@@ -85,7 +93,7 @@ def main(data):
                 milliseconds,
             )
         for name, packages in PEERS.items():
-            python = folder / packages[0] / "bin" / "python"
+            python = environments / packages[0] / "bin" / "python"
             if not python.exists():
                 venv.create(python.parents[1], with_pip=True)
                 subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
@@ -100,6 +108,7 @@ def main(data):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--environments", type=Path, default=Path("build/peers"), help="where they are kept")
     parser.add_argument("--peer", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    sys.exit(run_peer(options.peer, options.folder) if options.peer else main(options.folder))
+    sys.exit(run_peer(options.peer, options.folder) if options.peer else main(options.folder, options.environments))

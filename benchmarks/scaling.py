@@ -21,6 +21,28 @@ def length(folder):
     return f"ten times the length: time x{long[0] / short[0]:.1f}, peak memory x{long[1] / short[1]:.2f}"
 
 
+def ladder(folder):
+    """Beside ffmpeg's blind ladder with the same encoder settings."""
+    steps, ratios = {1080: 5000, 720: 3000, 360: 800}, []
+    short, long = (Case(1080, seconds).make(DEMO, folder) for seconds in (6, 60))
+    blind = ["-c:v", "libx264", "-preset", "veryfast", "-force_key_frames", "expr:gte(t,2*n_forced)"]
+    for number, (height, kilobits) in enumerate(steps.items()):
+        blind += ["-map", "0:v", f"-filter:v:{number}", f"scale=-2:{height}", f"-b:v:{number}", f"{kilobits}k"]
+    blind += ["-var_stream_map", "v:0 v:1 v:2", "-hls_segment_type", "fmp4", "-hls_time", 4, folder / "blind-%v.m3u8"]
+    rungs = ",".join(f"{height}:{kilobits}k" for height, kilobits in steps.items())
+
+    def ours(video):
+        return timed([*VIDSAL, "encode", video, "-o", folder / "master.m3u8", "--ladder", rungs, "--overwrite"])
+
+    for _ in range(3):
+        seconds, megabytes = ours(short)
+        ratios.append(seconds / timed([*FFMPEG, "-i", short, *blind])[0])
+    growth = ours(long)[1] / megabytes
+    return (
+        f"three-step ladder: {statistics.median(ratios):.2f} of ffmpeg's time; ten times as long, memory x{growth:.2f}"
+    )
+
+
 def large(folder):
     return f"4K60 10-bit crop: peak {crop(Case(2160, 3, 60, deep=True).make(DEMO, folder), folder)[1]:.0f} MB"
 
@@ -83,7 +105,7 @@ def leaks(folder):
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (length, large, hour, batch, live, leaks)}
+    checks = {check.__name__: check for check in (length, ladder, large, hour, batch, live, leaks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="append", choices=checks)
     for name in parser.parse_args().check or checks:

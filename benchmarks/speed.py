@@ -39,7 +39,7 @@ JOBS = {  # The output's ending, our options, and ffmpeg's.
     "mask": (".mkv", {}, ["-pix_fmt", "gray", "-c:v", "ffv1", "-level", 3]),
 }
 MAIN_JOBS = ("analyze", "thumbnail", "crop", "overlay", "encode")
-OTHER_CHAINS = ("fast", "fused", "classic", "fu2014", "singh2015")
+OTHER_CHAINS = ("fine", "fast", "fused", "classic", "fu2014", "singh2015")
 
 
 def in_process(interface, job, chain, video, out):
@@ -104,7 +104,7 @@ def measure(video, folder, job, chain, interfaces):
 def rows(name, video, folder, options):
     """The reference case gets every job, chain and interface, and the others the main jobs."""
     full, repeats = name == REFERENCE, options.runs if CASES[name].seconds < 60 else 1
-    runs = [(job, "default") for job in options.job or (JOBS if full else MAIN_JOBS)]
+    runs = [(job, "fine" if job == "cutout" else "default") for job in options.job or (JOBS if full else MAIN_JOBS)]
     for job, chain in runs + [("analyze", chain) for chain in OTHER_CHAINS if full and not options.job]:
         interfaces = ["function"] + ["graph"] * (full and job != "thumbnail")
         trials = [measure(video, folder, job, chain, interfaces) for _ in range(repeats)]

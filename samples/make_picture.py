@@ -1,29 +1,25 @@
-"""Make the README's picture, docs/demo.jpg, from demo.mp4."""
+"""Make the README's picture, docs/demo.jpg, from scikit-image's portrait of Eileen Collins (NASA, public domain)."""
 
 import tempfile
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
+from skimage import data
 
 import vidsal_av as vidsal
 
-DEMO = Path(__file__).with_name("demo.mp4")
-
-
-def frames_of(path):
-    with av.open(path) as video:
-        frames = list(video.decode(video=0))
-    return np.vstack(
-        [np.pad(frames[n].to_ndarray(format="bgr24"), ((4, 4), (4, 4), (0, 0)), constant_values=255) for n in (30, 90)]
-    )
-
+HEIGHT = 288
+JOBS = [
+    (vidsal.overlay, {"map": "attention"}),
+    (vidsal.cutout, {"background": "#1f4e79"}),
+    (vidsal.crop, {"aspect": "9:16"}),
+]
 
 with tempfile.TemporaryDirectory() as folder:
-    overlay, mask, crop = (Path(folder, name) for name in ("overlay.mkv", "mask.mkv", "crop.mkv"))
-    vidsal.overlay(DEMO, overlay)
-    vidsal.mask(DEMO, mask)
-    vidsal.crop(DEMO, crop, aspect="9:16")
-    picture = cv2.resize(np.hstack([frames_of(path) for path in (DEMO, overlay, mask, crop)]), None, fx=0.5, fy=0.5)
-    cv2.imwrite(str(DEMO.parents[1] / "docs" / "demo.jpg"), picture, [cv2.IMWRITE_JPEG_QUALITY, 88])
+    pictures = [cv2.cvtColor(data.astronaut()[:HEIGHT], cv2.COLOR_RGB2BGR)]
+    cv2.imwrite(source := str(Path(folder, "source.png")), pictures[0])
+    for job, options in JOBS:
+        pictures += map(cv2.imread, job(source, Path(folder, f"{job.__name__}.png"), **options).outputs)
+    row = np.hstack([np.pad(each, ((0, 0), (4, 4), (0, 0)), constant_values=255) for each in pictures])
+    cv2.imwrite(str(Path(__file__).parents[1] / "docs" / "demo.jpg"), row, [cv2.IMWRITE_JPEG_QUALITY, 88])
