@@ -90,6 +90,9 @@ def test_the_review_page(talk, tmp_path):
         page.on("request", lambda request: request.url.startswith(("blob:", "data:")) or problems.append(request.url))
         page.set_viewport_size({"width": 360, "height": 700})
         page.goto((tmp_path / "page.html").as_uri())
+        page.wait_for_function(
+            "() => document.querySelector('canvas').getContext('2d').getImageData(9, 9, 1, 1).data[2]"
+        )
         page.locator("#stage button").first.press("Enter")
         assert "--follow" in page.input_value("#command")
         page.click("#undo")

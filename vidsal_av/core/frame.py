@@ -76,7 +76,12 @@ class Observation:
         return self[key] if key in self else default  # noqa: SIM401
 
     def with_signal(self, key: Key[T], value: T) -> Self:
-        return replace(self, signals={**self.signals, key.name: (key, value)})
+        """As `replace` would, which is too slow for a dozen calls a frame."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), signals={**self.signals, key.name: (key, value)})
+        for cached in ("text_lines", "subjects", "presence"):
+            vars(changed).pop(cached, None)
+        return changed
 
     @cached_property
     def text_lines(self) -> tuple[Box, ...]:

@@ -36,7 +36,7 @@ class _Labels(msgspec.Struct):
 
 def find_watched(data: FileName) -> dict[Path, Array]:
     """Each video that has fixations, with them."""
-    watched = {}
+    watched: dict[Path, Array] = {}
     for labels in [*Path(data).glob("people.json"), *sorted(Path(data).glob("*/people.json"))]:
         try:
             fixations = msgspec.json.decode(labels.read_bytes(), type=_Labels).fixations

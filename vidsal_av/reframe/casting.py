@@ -15,10 +15,10 @@ Cast = frozenset[int]
 NOBODY = Cast()
 _SMALLEST_FACE, _LEADING_FACE = 0.04, 0.085  # Of the picture's height. One between the two leads only by speaking.
 _OFF_THE_MAP_FACE = 0.14  # So large a face counts even where the map does not show it.
-_ON_THE_MAP = 0.3
+_ON_THE_MAP, _FAINT = 0.3, 0.05
 _BRIEF_SIGHTINGS = 7  # Of someone in view now who will soon be gone.
 _LEAST_OF_LARGEST = 0.5
-_SPEAKS = 0.3  # Mean chance over what is in sight.
+_SPEAKS, _PLAINLY_SPEAKS = 0.3, 0.6  # Mean chance over what is in sight.
 _ROOM = 0.97  # Of the window, for heads that are to share it.
 _SWITCH_SECONDS = 0.38  # Of speech. A short "yes" would pay it twice.
 _PRESENCE_GAIN, _PROMINENCE_GAIN = 0.5, 0.12  # Beside speech.
@@ -40,6 +40,7 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
     people = [each for each in people if each.face.height > (_LEADING_FACE if is_sport else _SMALLEST_FACE)]
     if not any(each.saliency > _ON_THE_MAP for each in people):  # They are the audience of whatever the map shows.
         return []
+    people = [each for each in people if each.saliency > _FAINT or each.speaking > _PLAINLY_SPEAKS]
     shown = [each for each in people if each.saliency > _ON_THE_MAP or each.face.height > _OFF_THE_MAP_FACE]
     largest = max((each.face.height for each in shown), default=0)
     speakers = [
@@ -53,6 +54,12 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
 
 def heads_of(people: Sequence[Person], cast: Cast) -> Box | None:
     return around_all([person.head for person in people if person.id in cast])
+
+
+def stays_put(person: Person, samples: Sequence[Sample]) -> bool:
+    """As in a conversation, and unlike a passer-by."""
+    places = [sample.people[person.id].face.centre[0] for sample in samples if person.id in sample.people]
+    return len(places) > 0.8 * len(samples) and np.ptp(places) < person.face.width
 
 
 def _typical(seen: Sequence[Person]) -> Person:

@@ -10,7 +10,7 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box, around_all
 
-from .casting import NOBODY, Cast, Caster, heads_of, main_people
+from .casting import NOBODY, Cast, Caster, heads_of, main_people, stays_put
 from .choice import extent, own_part
 from .framing import Framing
 from .layouts import Layout, Layouts
@@ -90,11 +90,11 @@ class Director:
         if is_apart and self._kind == "split" and now - self._turn_began < _MONOLOGUE_SECONDS:
             return "split"
         is_exchange = quick_turn or _take_turns(ahead, talkers, self._caster.groups(people))
-        if is_apart and is_exchange and sum(_stays_put(person, ahead) for person in people) > 1:
+        if is_apart and is_exchange and sum(stays_put(person, ahead) for person in people) > 1:
             return "split"
         if people:
-            is_tableau = not (talkers or self._last_spoke) and all(_stays_put(each, ahead) for each in people)
-            is_cramped = self._room.share_of(max((each.face for each in people), key=lambda face: face.width)) > 0.95
+            is_tableau = not (talkers or self._last_spoke) and all(stays_put(each, ahead) for each in people)
+            is_cramped = any(self._room.share_of(each.face) > 0.95 and stays_put(each, ahead) for each in people)
             return "group" if is_cramped or (is_apart and is_tableau) else "window"
         is_settled = self._kind in ("window", "group")  # The map's subjects come and go too often to be followed.
         return self._kind if is_settled else "group" if _too_far_apart(ahead, self._room) else "window"
@@ -222,12 +222,6 @@ class Director:
 def _lone_face(ahead: Sequence[Sample]) -> list[Person]:
     """Beside a screen even a small, silent face is the presenter's, if it is the only one."""
     return list(ahead[0].people.values()) if len(ahead[0].people) == 1 else []
-
-
-def _stays_put(person: Person, ahead: Sequence[Sample]) -> bool:
-    """As in a conversation, and unlike a passer-by."""
-    places = [sample.people[person.id].face.centre[0] for sample in ahead if person.id in sample.people]
-    return len(places) > 0.8 * len(ahead) and np.ptp(places) < person.face.width
 
 
 def _contains(outer: Box | None, inner: Box) -> bool:

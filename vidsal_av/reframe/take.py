@@ -13,6 +13,7 @@ from .solver import PathSolver
 
 _BEHIND_SECONDS, _AHEAD_SECONDS = 0.4, 1.6  # What a moving camera looks at. More would only cost time.
 _IN_THE_WINDOW = 0.6
+_SHORTEST_SECONDS = 1  # Where faces come and go faster, as in a whip pan, cuts would only stutter.
 
 
 class Take:
@@ -77,7 +78,8 @@ class Take:
         outside = [
             each for each in newcomers if each and each.face.clipped(window).area < _IN_THE_WINDOW * each.face.area
         ]
-        if not outside or self._camera == "still":
+        is_too_soon = now - self.shot.start < _SHORTEST_SECONDS and not self.casts[place] <= ahead[0].people.keys()
+        if not outside or is_too_soon or self._camera == "still":
             return False
         far = any(abs(each.face.centre[0] - window.centre[0]) > window.width for each in outside)
         return far or bool(self.casts[place] - cast)

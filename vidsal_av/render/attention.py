@@ -16,7 +16,8 @@ from vidsal_av.vision.box import Box
 from .look import Look
 
 _LISTENER, _OFF_THE_MAP = 0.3, 0.35  # A face's pull beside the speaker's, and beside that of a face on the map.
-_FACE_SPREAD, _LEAST_SPREAD = 0.27, 0.008  # Of the face's size, and of the picture's width.
+_FACE_SPREAD, _LEAST_SPREAD = 0.22, 0.008  # Of the face's size, and of the picture's width.
+_NOSE_AHEAD, _NOSE_BELOW = 0.2, 0.14  # From the middle of a face, in its size. Viewers look about there.
 _TEXT_PULL, _OBJECT_PULL, _BODY_PULL = 0.06, 0.05, 0.02  # Beside a speaker's face. With no face they are all there is.
 _BRISK = 0.3  # Widths a second: a subject that moves so fast draws the eye twice as much.
 
@@ -52,7 +53,7 @@ def _face_blob(person: Subject) -> tuple[Box, float, float]:
     middle = 1 - abs(box.centre[0] - 0.5)
     pull = np.interp(person.speaking, (0, 1), (_LISTENER, 1)) * np.interp(person.saliency, (0, 1), (_OFF_THE_MAP, 1))
     return (
-        box.shifted(0.12 * np.sin(person.face.turn) * box.width, 0),
+        box.shifted(_NOSE_AHEAD * np.sin(person.face.turn) * box.width, _NOSE_BELOW * box.height),
         _FACE_SPREAD,
         float(pull * middle * min(box.height / 0.1, 1)),
     )

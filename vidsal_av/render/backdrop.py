@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from vidsal_av.core.frame import Frame
 from vidsal_av.media.pixels.colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, matrix_of, to_srgb
@@ -46,7 +46,8 @@ class Backdrop:
         if is_hdr(source):
             values = from_srgb(rgb.reshape(-1, 3), source).astype(np.float32).reshape(rgb.shape)
             return fill(blank_like(source), list(np.moveaxis(values, 2, 0)))
-        matrix = None if source.format.is_rgb else {BT709: "ITU709", 9: "BT2020"}.get(matrix_of(source), "ITU601")
+        matrices = {BT709: Colorspace.ITU709, 9: Colorspace.BT2020}
+        matrix = None if source.format.is_rgb else matrices.get(matrix_of(source), Colorspace.ITU601)
         levels = ColorRange.JPEG if is_full_range(source) else ColorRange.MPEG
         picture = av.VideoFrame.from_ndarray(rgb)
         return self._scalers[2].reformat(

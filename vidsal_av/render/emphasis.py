@@ -21,7 +21,7 @@ Strength: TypeAlias = Annotated[float, Meta(ge=0, le=3)]
 _BLOCK = 16
 _MOST_CELLS = 64  # Along the long side. Each rectangle costs a filter of its own.
 _LEVELS = 4
-_QP_SPAN = 7.5  # Between subject and background, at strength 1.
+_QP_SPAN = 9  # Between subject and background, at strength 1.
 _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15

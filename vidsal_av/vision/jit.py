@@ -22,6 +22,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def inlined(function: Function) -> Function:
+    """For a helper of an inner loop: a call would count references to each of its arrays."""
+    return cast(Function, numba.njit(function, inline="always"))
+
+
 @cache
 def _announce() -> None:
     logging.getLogger(__name__).info("compiling for this machine; later runs start at once")

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from .arrays import Array, resize, size_of
-from .jit import compiled
+from .jit import compiled, inlined
 
 OUTSIDE, EDGE, INSIDE = 0, 1, 2
 _SURELY_OUT, _SURELY_IN = 0.08, 0.92
@@ -50,12 +50,14 @@ def edge_of(mask: Array, planes: Sequence[Array], peak: int, is_rgb: bool) -> Ed
 
 def _spread(values: Array, known: Array) -> Array:
     """Everywhere, the mean of the known values nearby; or of those farther off, where none are near."""
+    half = max(known.shape[1] // 2, 1), max(known.shape[0] // 2, 1)  # The means are smooth, so this is as good.
     weighted = cv2.multiply(values, cv2.merge([known] * values.shape[2]))
     sums, weights = (
-        cv2.scaleAdd(cv2.blur(each, (_FAR_CELLS,) * 2), 0.02, cv2.blur(each, (_NEAR_CELLS,) * 2))
-        for each in (weighted, known)
+        cv2.scaleAdd(cv2.blur(each, (_FAR_CELLS // 2 | 1,) * 2), 0.02, cv2.blur(each, (_NEAR_CELLS // 2 | 1,) * 2))
+        for each in (resize(weighted, half), resize(known, half))
     )
-    return (sums + np.float32(1e-6) * values) / (weights + np.float32(1e-6))[..., None]
+    means = (sums + np.float32(1e-6) * resize(values, half)) / (weights + np.float32(1e-6))[..., None]
+    return cv2.resize(means, size_of(known))
 
 
 @compiled
@@ -90,12 +92,27 @@ def _cells(count: int, cells: int) -> tuple[Array, Array, Array, Array]:
     )
 
 
-@compiled
-def _between(table: Array, at: tuple[int, int, float, int, int, float], channel: int) -> float:
-    above, below, down, left, right, across = at
-    upper = table[above, left, channel] + across * (table[above, right, channel] - table[above, left, channel])
-    lower = table[below, left, channel] + across * (table[below, right, channel] - table[below, left, channel])
-    return upper + down * (lower - upper)
+@inlined
+def _run_end(states: Array, cell: int) -> int:
+    """The first cell after `cell` that is of another state."""
+    end = cell + 1
+    while end < len(states) and states[end] == states[cell]:
+        end += 1
+    return end
+
+
+@inlined
+def _mix_rows(row: Array, table: Array, above: int, below: int, down: float, first: int, end: int) -> None:
+    """Interpolates the cells from `first` to `end` down the picture, so that each pixel need only do so across."""
+    for cell in range(max(first - 1, 0), min(end + 1, len(row))):
+        for channel in range(row.shape[1]):
+            upper = table[above, cell, channel]
+            row[cell, channel] = upper + down * (table[below, cell, channel] - upper)
+
+
+@inlined
+def _between(row: Array, left: int, across: float, channel: int) -> float:
+    return row[left, channel] + across * (row[min(left + 1, len(row) - 1), channel] - row[left, channel])
 
 
 @compiled
@@ -111,27 +128,30 @@ def alpha_of(
 ) -> Array:
     """Bytes, at the size of the first plane. The last frame steadies it, unless its alpha is empty."""
     height, width = first.shape
-    alpha = np.empty((height, width), np.uint8)
+    alpha, row = np.zeros((height, width), np.uint8), np.empty_like(terms[0])
     rows, aboves, belows, downs = _cells(height, states.shape[0])
-    columns, lefts, rights, acrosses = _cells(width, states.shape[1])
+    columns, lefts, _, acrosses = _cells(width, states.shape[1])
     starts, unit = np.searchsorted(columns, np.arange(states.shape[1] + 1)), np.float32(1 / peak)
     shift_y, shift_x = int(second.shape[0] < height), int(second.shape[1] < width)
     for y in range(height):
-        for cell in range(states.shape[1]):
-            state = states[rows[y], cell]
-            if state != EDGE:
-                alpha[y, starts[cell] : starts[cell + 1]] = 255 if state == INSIDE else 0
+        line, end = states[rows[y]], 0
+        while end < len(line):
+            cell, end = end, _run_end(line, end)
+            if line[cell] == INSIDE:
+                alpha[y, starts[cell] : starts[end]] = 255
+            if line[cell] != EDGE:
                 continue
-            for x in range(starts[cell], starts[cell + 1]):
-                at = aboves[y], belows[y], downs[y], lefts[x], rights[x], acrosses[x]
-                row, column = y >> shift_y, x >> shift_x
-                weighted = _between(terms, at, 0) * first[y, x]
-                weighted += _between(terms, at, 1) * second[row, column] + _between(terms, at, 2) * third[row, column]
-                by_colour = unit * weighted + _between(terms, at, 3)
-                value = _mixed(by_colour, _between(terms, at, 4), _between(terms, at, 5))
+            _mix_rows(row, terms, aboves[y], belows[y], downs[y], cell, end)
+            for x in range(starts[cell], starts[end]):
+                left, across, down, along = lefts[x], acrosses[x], y >> shift_y, x >> shift_x
+                weighted = _between(row, left, across, 0) * first[y, x]
+                weighted += _between(row, left, across, 1) * second[down, along]
+                weighted += _between(row, left, across, 2) * third[down, along]
+                by_colour = unit * weighted + _between(row, left, across, 3)
+                value = _mixed(by_colour, _between(row, left, across, 4), _between(row, left, across, 5))
                 if last_alpha.size:
-                    change = unit * abs(np.float32(first[y, x]) - np.float32(last_first[y, x]))
-                    stillness: float = max(1 - (change / _CHANGED) ** 2, 0.0)
+                    change = unit * abs(float(first[y, x]) - float(last_first[y, x]))
+                    stillness = max(1 - (float(change) / _CHANGED) ** 2, 0.0)
                     value += _STEADYING * stillness * (last_alpha[y, x] / 255 - value)
                 alpha[y, x] = 255 * value + 0.5
     return alpha
@@ -158,23 +178,27 @@ def lay_subject(
     states, front, back = edge
     height, width = plane.shape
     rows, aboves, belows, downs = _cells(height, states.shape[0])
-    columns, lefts, rights, acrosses = _cells(width, states.shape[1])
+    columns, lefts, _, acrosses = _cells(width, states.shape[1])
+    sides, row = np.dstack((front[:, :, channel], back[:, :, channel])), np.empty((states.shape[1], 2), np.float32)
     starts = np.searchsorted(columns, np.arange(states.shape[1] + 1))
     shift_y, shift_x = int(height < alpha.shape[0]), int(width < alpha.shape[1])
     for y in range(height):
-        for cell in range(states.shape[1]):
-            state = states[rows[y], cell]
-            if state == INSIDE:
-                for x in range(starts[cell], starts[cell + 1]):
-                    result[y, x] = plane[y, x]
-            if state != EDGE:
+        line, end = states[rows[y]], 0
+        while end < len(line):
+            cell, end = end, _run_end(line, end)
+            if line[cell] == INSIDE:
+                ours, theirs = result[y, starts[cell] : starts[end]], plane[y, starts[cell] : starts[end]]
+                for x in range(len(ours)):
+                    ours[x] = theirs[x]
+            if line[cell] != EDGE:
                 continue
-            for x in range(starts[cell], starts[cell + 1]):
+            _mix_rows(row, sides, aboves[y], belows[y], downs[y], cell, end)
+            for x in range(starts[cell], starts[end]):
                 top, left = y << shift_y, x << shift_x
                 bottom, right = min(top + shift_y, alpha.shape[0] - 1), min(left + shift_x, alpha.shape[1] - 1)
                 share = (np.float32(alpha[top, left]) + alpha[bottom, right]) / 510
-                at = aboves[y], belows[y], downs[y], lefts[x], rights[x], acrosses[x]
-                own, behind = peak * _between(front, at, channel), peak * _between(back, at, channel)
+                own = peak * _between(row, lefts[x], acrosses[x], 0)
+                behind = peak * _between(row, lefts[x], acrosses[x], 1)
                 clean = min(max(own + share * (plane[y, x] - share * own - (1 - share) * behind), 0), peak)
                 if blends:
                     result[y, x] += share * (clean - result[y, x]) + 0.5

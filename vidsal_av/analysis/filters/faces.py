@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from math import inf
 
+import cv2
+
 from vidsal_av.analysis.step import Positive, Step
 from vidsal_av.core.frame import SALIENCY, Frame
 from vidsal_av.core.keys import Key
@@ -25,7 +27,7 @@ _UNCONFIRMED_SECONDS = 1.5
 _SMALLEST = 0.025  # Of the picture's height.
 _MOST_FACES, _MOST_TALKERS = 12, 5  # The largest few are read often enough to follow their lips.
 _SMALLEST_TALKER_PIXELS = 22
-_SELDOM_SECONDS = 0.33
+_SELDOM_SECONDS, _ADMISSION_SECONDS = 0.33, 0.2
 _HIDDEN_SECONDS = 0.8  # For so long a face that cannot be seen is taken to be behind a hand, or turned away.
 _REMEMBERED_SECONDS = 20
 _SAME_FACE_OVERLAP = 0.25
@@ -65,7 +67,7 @@ class Faces(Step):
 
     def forget(self) -> None:
         self._tracks: list[_Track] = []
-        self._issued, self._due = 0, -inf
+        self._issued, self._due, self._admitted = 0, -inf, -inf
 
     def push(self, frame: Frame) -> list[Frame]:
         self._tracks = [track for track in self._tracks if frame.time - track.seen < _REMEMBERED_SECONDS]
@@ -103,19 +105,21 @@ class Faces(Step):
                 self._tracks.remove(track)
 
     def _admit(self, frame: Frame) -> None:
-        if not (candidates := frame.get(FACE_CANDIDATES, [])):
+        candidates = frame.get(FACE_CANDIDATES, [])
+        if not candidates or frame.time < self._admitted + _ADMISSION_SECONDS:
             return
+        self._admitted = frame.time
         in_sight = [track for track in self._present(frame) if frame.time - track.seen < _SELDOM_SECONDS]
         for track in in_sight:
             if _is_among(track.face.box, [box for _, box in candidates]):
                 track.confirmed = frame.time
         taken = [track.face.box for track in in_sight]
         new = [(logit, box) for logit, box in candidates if _is_plausible(box) and not _is_among(box, taken)]
+        new = [(logit, box) for logit, box in new if _evidence(logit, _SUREST_READING, box, frame) > _FOUND]
         new = new[: max(_MOST_FACES - len(taken), 0)]
         centred = [face.box for _, face in _read(frame, [box for _, box in new])]
         for (candidate, _), (logit, face) in zip(new, _read(frame, centred), strict=True):
-            evidence = _CANDIDATE_WEIGHT * candidate + _READER_WEIGHT * min(logit, _SUREST_READING)
-            evidence -= _OFF_THE_MAP * (1 - _saliency_at(face.box, frame))
+            evidence = _evidence(candidate, logit, face.box, frame)
             if evidence > _FOUND and _is_plausible(face.box) and not _is_among(face.box, taken):
                 taken.append(face.box)
                 self._welcome(face, frame)
@@ -158,9 +162,10 @@ def _carried(box: Box, frame: Frame) -> Box:
     return box.shifted(-across / width * frame.area.width, -down / height * frame.area.height)
 
 
-def _saliency_at(box: Box, frame: Frame) -> float:
-    part = box.relative_to(frame.area).clipped(WHOLE).of(frame.saliency)
-    return float(part.mean()) if part.size else 0
+def _evidence(candidate: float, reading: float, box: Box, frame: Frame) -> float:
+    on_the_map = cv2.mean(box.relative_to(frame.area).clipped(WHOLE).of(frame.saliency))[0]
+    logits = _CANDIDATE_WEIGHT * candidate + _READER_WEIGHT * min(reading, _SUREST_READING)
+    return logits - _OFF_THE_MAP * (1 - on_the_map)
 
 
 def _is_plausible(box: Box) -> bool:
