@@ -33,6 +33,7 @@ _CONTRAST = 1.08  # Makes the background exactly 0, which is quicker to draw and
 _MARGIN = 0.22  # Around the subject in a close look, of its size.
 _SMALLEST_LOOK = 0.16  # Of the picture's long side.
 _LARGEST_LOOK = 0.6  # Of the picture's area. A closer look at more would show little that is new.
+_ONLY_LOOK = 1.12  # With no second look to pay for, the first can be this much larger.
 _PLAIN_FACE, _LEADING_FACE = 0, 0.11  # A logit; and a share of the picture's height.
 _TEXT_LEVEL, _FAINT_TEXT_LEVEL = 0.65, 0.25
 _SMALLEST_TEXT = 0.002  # Of the picture.
@@ -77,11 +78,12 @@ class Network(Step):
     def apply(self, frame: Frame) -> Frame:
         model, motion, size = Model(self.model), relative_speed(frame[SPEED]), size_of(frame.image)
         last = np.zeros_like(motion) if self._last is None else self._last
-        part = self._close_part(last, size) if frame.time < self._whole_time + self.whole_seconds else None
-        if part:
+        part = self._close_part(last, size)
+        if part and frame.time < self._whole_time + self.whole_seconds:
             saliency, share, faces = resize(last, size).copy(), 1.0, list[tuple[float, Box]]()
         else:
-            whole = self._look(model, frame, WHOLE, self.side, motion, last)
+            side = round(self.side * _ONLY_LOOK) if self.close_look and not part else self.side
+            whole = self._look(model, frame, WHOLE, side, motion, last)
             if missed := _missed_faces(whole):
                 whole = self._with_people(model, frame, whole, missed)
             saliency, share, faces = resize(whole.saliency, size), self.close_look, whole.faces
@@ -112,7 +114,7 @@ class Network(Step):
             chest = face.grown(0.5 * face.width, 0.3 * face.height).shifted(0, 1.6 * face.height)
             face.clipped(WHOLE).of(prior)[:] = chest.clipped(WHOLE).of(prior)[:] = 1
         still = self._look(model, frame, WHOLE, self.side, np.zeros_like(prior), prior)
-        return replace(whole, saliency=np.maximum(whole.saliency, still.saliency))
+        return replace(whole, saliency=np.maximum(whole.saliency, resize(still.saliency, size_of(prior))))
 
     def _close_part(self, saliency: Array, size: tuple[int, int]) -> Box | None:
         """Around all that is likely subject, on whole pixels of the image."""
