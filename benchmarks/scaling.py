@@ -24,7 +24,7 @@ def length(folder):
 def ladder(folder):
     """Beside ffmpeg's blind ladder with the same encoder settings."""
     steps, ratios = {1080: 5000, 720: 3000, 360: 800}, []
-    short, long = (Case(1080, seconds).make(DEMO, folder) for seconds in (6, 60))
+    short, long = (Case(1080, seconds).make(DEMO, folder) for seconds in (10, 100))
     blind = ["-c:v", "libx264", "-preset", "veryfast", "-force_key_frames", "expr:gte(t,2*n_forced)"]
     for number, (height, kilobits) in enumerate(steps.items()):
         blind += ["-map", "0:v", f"-filter:v:{number}", f"scale=-2:{height}", f"-b:v:{number}", f"{kilobits}k"]

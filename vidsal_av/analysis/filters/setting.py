@@ -19,6 +19,7 @@ from .camera import SPEED
 from .faces import FACES
 from .flow import FLOW
 
+_EVERY_SECONDS = 0.19
 _LEAST_PLAYERS = 3
 _LARGEST_FACE = 0.07  # Of the height, in a wide shot.
 _AIMED_SPEED, _AIMED_SECONDS = 0.02, 3  # A camera that has panned so fast, in widths a second, so lately, is aimed.
@@ -35,10 +36,16 @@ class Setting(Step):
 
     def forget(self) -> None:
         self._gray: Array | None = None
+        self._due, self._found = -inf, setting.Setting()
         self._last_play: Box | None = None
         self._time, self._panned, self._sport, self._evidence = -inf, -inf, 0.0, 0.0
 
     def apply(self, frame: Frame) -> Frame:
+        if frame.time >= self._due:
+            self._due, self._found = frame.time + _EVERY_SECONDS, self._setting(frame)
+        return frame.with_signal(SETTING, self._found)
+
+    def _setting(self, frame: Frame) -> setting.Setting:
         gray = cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
         faces = [each.face.box.relative_to(frame.area) for each in frame.get(FACES, ())]
         busts = [face.grown(1.2 * face.width, 1.5 * face.height).shifted(0, face.height) for face in faces]
@@ -47,7 +54,7 @@ class Setting(Step):
             local_change(gray, before, busts) if screen and before is not None and before.shape == gray.shape else None
         )
         boxes = screen, change, None if screen else self._play(frame, faces)
-        return frame.with_signal(SETTING, setting.Setting(*(box and box.within(frame.area).rounded() for box in boxes)))
+        return setting.Setting(*(box and box.within(frame.area).rounded() for box in boxes))
 
     def _play(self, frame: Frame, faces: list[Box]) -> Box | None:
         is_wide = all(face.height < _LARGEST_FACE for face in faces)
