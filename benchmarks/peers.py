@@ -16,7 +16,7 @@ PEERS = {
     "spectral-residual": ["opencv-contrib-python-headless"],
     "fine-grained": ["opencv-contrib-python-headless"],
 }
-EVERY = 4  # Peers look at frames one by one, so a sample of them says as much.
+SAMPLES = 12  # Peers look at frames one by one, so a sample of them says as much.
 
 
 def peer_maps(name, images):
@@ -49,9 +49,10 @@ def peer_maps(name, images):
 def run_peer(name, folder):
     seconds = 0
     for path in folder.glob("images-*.npy"):
-        images, started = np.load(path), time.process_time()
-        maps = np.array(list(peer_maps(name, images)))
-        seconds += time.process_time() - started
+        made = peer_maps(name, np.load(path))
+        first, started = next(made), time.process_time()  # Its start-up is not counted.
+        maps = np.array([first, *made])
+        seconds += (time.process_time() - started) * len(maps) / max(len(maps) - 1, 1)
         np.save(
             folder / path.name.replace("images", "maps"), np.round(255 * maps / max(maps.max(), 1e-9)).astype(np.uint8)
         )
@@ -70,7 +71,8 @@ def main(data, environments):
     with tempfile.TemporaryDirectory() as scratch:
         folder, videos = Path(scratch), []
         for index, clip in enumerate(clips):
-            labelled = list(clip.labelled(vidsal.Chain.load("fast")))[::EVERY]
+            labelled = list(clip.labelled(vidsal.Chain.load("fast")))
+            labelled = labelled[:: max(len(labelled) // SAMPLES, 1)]
             np.save(folder / f"images-{index}.npy", [frame.image for frame, _ in labelled])
             truths.append({frame.number: mask for frame, mask in labelled})
             videos.append([frame.image for _, frame in clip.analysed(vidsal.Chain.load("fast"))])

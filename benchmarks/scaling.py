@@ -24,7 +24,7 @@ def length(folder):
 def ladder(folder):
     """Beside ffmpeg's blind ladder with the same encoder settings."""
     steps, ratios = {1080: 5000, 720: 3000, 360: 800}, []
-    short, long = (Case(1080, seconds).make(DEMO, folder) for seconds in (10, 100))
+    video = Case(1080, 10).make(DEMO, folder)
     blind = ["-c:v", "libx264", "-preset", "veryfast", "-force_key_frames", "expr:gte(t,2*n_forced)"]
     for number, (height, kilobits) in enumerate(steps.items()):
         blind += ["-map", "0:v", f"-filter:v:{number}", f"scale=-2:{height}", f"-b:v:{number}", f"{kilobits}k"]
@@ -35,12 +35,10 @@ def ladder(folder):
         return timed([*VIDSAL, "encode", video, "-o", folder / "master.m3u8", "--ladder", rungs, "--overwrite"])
 
     for _ in range(3):
-        seconds, megabytes = ours(short)
-        ratios.append(seconds / timed([*FFMPEG, "-i", short, *blind])[0])
-    growth = ours(long)[1] / megabytes
-    return (
-        f"three-step ladder: {statistics.median(ratios):.2f} of ffmpeg's time; ten times as long, memory x{growth:.2f}"
-    )
+        ratios.append(ours(video)[0] / timed([*FFMPEG, "-i", video, *blind])[0])
+    yield f"three-step ladder: {statistics.median(ratios):.2f} of ffmpeg's time"
+    short, long = (ours(Case(1080, seconds).make(DEMO, folder))[1] for seconds in (4, 40))
+    yield f"ten times as long: memory x{long / short:.2f}"
 
 
 def large(folder):
@@ -110,4 +108,5 @@ if __name__ == "__main__":
     parser.add_argument("--check", action="append", choices=checks)
     for name in parser.parse_args().check or checks:
         with tempfile.TemporaryDirectory() as scratch:
-            print(checks[name](Path(scratch)), flush=True)
+            found = checks[name](Path(scratch))
+            print(*[found] if isinstance(found, str) else found, sep="; ", flush=True)

@@ -98,7 +98,7 @@ def reference():
         lines += table(each for each in parameters.values() if each not in shared)
         lines += [f"It does not take {', '.join(lacking)}.", ""] if lacking else []
     lines += ["## Classes, keys and helpers", ""]
-    for name in sorted(set(vidsal_av.__all__) - set(FUNCTIONS), key=str.lower):
+    for name in sorted(set(vidsal_av.__all__) - set(FUNCTIONS), key=lambda name: (name.lower(), name)):
         lines += described(name, getattr(vidsal_av, name))
     return "\n".join(lines)
 

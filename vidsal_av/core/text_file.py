@@ -26,7 +26,7 @@ def read_text(name: FileName, most_bytes: int) -> str:
 
 def check_version(document: Any, version: int) -> None:
     given = document.get("version", version) if isinstance(document, dict) else version
-    if str(given) not in map(str, range(1, version + 1)):
+    if str(given).removesuffix(".0") not in map(str, range(1, version + 1)):
         raise OptionError(f"its version is {given!r:.20}, but this release reads up to version {version}")
 
 

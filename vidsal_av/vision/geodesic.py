@@ -21,7 +21,8 @@ def geodesic_distances(regions: Regions, distances: Array, starts: Array) -> Arr
     costs = np.concatenate([np.maximum(distances[first, second] - usual, 0), starts[source, entry]]) + 1e-9
     ends = np.concatenate([first, count + source]), np.concatenate([second, entry])
     nodes = count + len(starts)
-    return dijkstra(csr_array((costs, ends), (nodes, nodes)), indices=np.arange(count, nodes))[:, :count]
+    graph = csr_array((costs, np.array(ends, np.int32)), (nodes, nodes))  # Older SciPy takes no wider indices.
+    return dijkstra(graph, indices=np.arange(count, nodes))[:, :count]
 
 
 def border_costs(regions: Regions, distances: Array) -> Array:

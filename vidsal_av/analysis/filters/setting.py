@@ -24,7 +24,10 @@ _LEAST_PLAYERS = 3
 _LARGEST_FACE = 0.07  # Of the height, in a wide shot.
 _AIMED_SPEED, _AIMED_SECONDS = 0.02, 3  # A camera that has panned so fast, in widths a second, so lately, is aimed.
 _SPORT_SECONDS = 3  # One frame's evidence fades over this long.
-_SPORT_SHARE = 0.22  # Of the frames: players often stand still, or merge in the map.
+_SPORT_SHARE, _STAYING_SHARE = (
+    0.4,
+    0.15,
+)  # Of the looks, to begin and to go on: players often stand still, or merge in the map.
 
 
 @dataclass
@@ -71,8 +74,8 @@ class Setting(Step):
         )
         if abs(np.median(frame[FLOW].velocity[::8, ::8, 0])) > _AIMED_SPEED:
             self._panned = frame.time
-        if self._sport < _SPORT_SHARE * self._evidence:
-            return None
-        if players:
+        if self._sport < (_STAYING_SHARE if self._last_play else _SPORT_SHARE) * (self._evidence + 1):
+            self._last_play = None
+        elif players:
             self._last_play = play_among(players, frame.time - self._panned < _AIMED_SECONDS)
         return self._last_play
