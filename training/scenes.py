@@ -14,6 +14,7 @@ from .motion import STILLNESS, gesture, invented_speed
 from .pictures import HALF, HEIGHT, SIZE, WIDTH, blend, degrade, framing, noise, place, viewed, without_subject
 
 BYSTANDER = 0.1  # The label of an object that stands still beside one that moves briskly.
+CLOSE_UP_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def object_scene(stills: Stills, random: Generator) -> Scene:
 
 def people_scene(people: Stills, backgrounds: Stills, random: Generator) -> Scene:
     """People who sit or stand. Each is whole and a subject, whoever gestures."""
-    image, mask = place(*_any(people, random), random, zoom=np.exp(random.triangular(-0.7, 0, 0.3)))
+    zoom = random.uniform(1.4, 2.4) if random.random() < CLOSE_UP_SHARE else np.exp(random.triangular(-0.7, 0, 0.3))
+    image, mask = place(*_any(people, random), random, zoom)
     if random.random() < 0.25:
         image = blend(without_subject(*place(*_any(backgrounds, random), random, zoom=1.6)), image, mask)
     persons = [mask]
@@ -131,8 +133,8 @@ def face_scene(photos: FacePhotos, random: Generator) -> Scene:
 
 def finished(scene: Scene, random: Generator) -> Scene:
     """With graphics now and then, which are never the subject, and as a codec leaves it."""
-    if scene.subject is not None and random.random() < 0.2:
-        if random.random() < 0.15:
+    if scene.subject is not None and random.random() < 0.25:
+        if random.random() < 0.1:
             scene = Scene(_nothing(scene.image, scene.subject, random), STILLNESS, STILLNESS)
         graphics = Graphics(scene.image, random)
         image, clear = graphics.drawn(), 1 - graphics.cover

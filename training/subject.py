@@ -72,10 +72,16 @@ def _face_targets(faces: Array) -> Array:
 
 def _map_loss(fine: Tensor, coarse: Tensor, labels: Tensor) -> Tensor:
     """Cross-entropy keeps maps calibrated; overlap makes a small subject count as much as a large one."""
-    subject, truth = fine[:, 0].sigmoid(), labels[:, 0]
-    overlap = (torch.minimum(subject, truth).sum((1, 2)) + 10) / (torch.maximum(subject, truth).sum((1, 2)) + 10)
     entropy = functional.binary_cross_entropy_with_logits
-    return 2 * entropy(fine, labels) + entropy(coarse, functional.avg_pool2d(labels, 8)) + 1 - overlap.mean()
+    calibration = 2 * entropy(fine, labels) + entropy(coarse, functional.avg_pool2d(labels, 8))
+    subject, text = fine.sigmoid().unbind(1)
+    # Most scenes have no text, so its overlap is taken over the whole batch.
+    missed_text = 1 - _overlap(text.flatten(), labels[:, 1].flatten())
+    return calibration + 1 - _overlap(subject.flatten(1), labels[:, 0].flatten(1)).mean() + 0.1 * missed_text
+
+
+def _overlap(found: Tensor, truth: Tensor) -> Tensor:
+    return (torch.minimum(found, truth).sum(-1) + 10) / (torch.maximum(found, truth).sum(-1) + 10)
 
 
 def _face_loss(found: Tensor, targets: Tensor) -> Tensor:
