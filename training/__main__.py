@@ -25,10 +25,11 @@ def main() -> None:
     if options.only != "faces":
         material = subject.Material(options.data, options.work / "people.zip", options.presenters)
         network = subject.train(material, options.steps, options.work / "objectness.pt", options.start)
-        subject.save(network, options.output / "objectness.onnx")
+        subject.save(network, material, options.output / "objectness.onnx")
     if options.only != "objectness":
-        reader = faces.train(faces.Cuttings(options.work / "faces.npz"), options.face_steps, options.work / "faces.pt")
-        faces.save(reader, options.output / "faces.onnx")
+        cuttings = faces.Cuttings(options.work / "faces.npz")
+        reader = faces.train(cuttings, options.face_steps, options.work / "faces.pt")
+        faces.save(reader, cuttings, options.output / "faces.onnx")
 
 
 if __name__ == "__main__":

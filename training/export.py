@@ -4,14 +4,18 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 
+from .quantise import convolutions, quantise
 
-def export(network: nn.Module, example: dict[str, Tensor], axes: dict[str, dict[int, str]], path: Path) -> None:
-    """`axes` names the free axes of each input and output."""
+
+def export(
+    network: nn.Module, inputs: dict[str, Tensor], axes: dict[str, dict[int, str]], exact: str, path: Path
+) -> None:
+    """`inputs` are a batch of typical ones, and `axes` names the free axes of each input and output."""
+    example = {name: batch[:2] for name, batch in inputs.items()}
     data = io.BytesIO()
     torch.onnx.export(
         network.eval(),
@@ -23,17 +27,10 @@ def export(network: nn.Module, example: dict[str, Tensor], axes: dict[str, dict[
         opset_version=17,
         dynamo=False,
     )
-    onnx.save(_halved(onnx.load_from_string(data.getvalue())), path)
-
-
-def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Store large weights as float16. The runtime widens them once, as it loads."""
-    for weight in model.graph.initializer:
-        values, name = onnx.numpy_helper.to_array(weight), weight.name
-        if values.dtype == np.float32 and values.size > 2048:
-            weight.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}.half"))
-            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
-    return model
+    singles = zip(*(batch.contiguous().numpy()[:, None] for batch in inputs.values()), strict=True)
+    quantise(
+        onnx.load_from_string(data.getvalue()), (dict(zip(inputs, each, strict=True)) for each in singles), exact, path
+    )
 
 
 @torch.no_grad()
@@ -42,7 +39,7 @@ def restore(network: nn.Module, path: Path, batch: Sequence[Tensor]) -> None:
 
     Export folds each batch norm into its convolution. They are parted again here, with the statistics of `batch`.
     """
-    waiting = _convolutions(onnx.load(path))
+    waiting = [(torch.tensor(weight), torch.tensor(bias)) for weight, bias in convolutions(onnx.load(path))]
     folded: list[tuple[Tensor, Tensor]] = []  # The gain and bias that the next batch norm must take over.
 
     def fill_convolution(conv: nn.Conv2d, _: object) -> None:
@@ -76,12 +73,3 @@ def restore(network: nn.Module, path: Path, batch: Sequence[Tensor]) -> None:
     network.eval()(*batch)
     for hook in hooks:
         hook.remove()
-
-
-def _convolutions(model: onnx.ModelProto) -> list[tuple[Tensor, Tensor]]:
-    """Each one's weight and bias, in the order that they run."""
-    values = {
-        each.name.removesuffix(".half"): torch.tensor(onnx.numpy_helper.to_array(each)).float()
-        for each in model.graph.initializer
-    }
-    return [(values[node.input[1]], values[node.input[2]]) for node in model.graph.node if node.op_type == "Conv"]

@@ -105,9 +105,15 @@ class _Shipped(nn.Module):
         return found[:, 0], found[:, 1:5], found[:, 5:] * _SPREADS + _MIDDLES
 
 
-def save(network: FaceReader, path: Path) -> None:
+def save(network: FaceReader, cuttings: Cuttings, path: Path) -> None:
     axes = {name: {0: "faces"} for name in ("gray", "logit", "box", "expression")}
-    export(_Shipped(network), {"gray": torch.zeros(2, 1, SIDE, SIDE)}, axes, path)
+    export(
+        _Shipped(network),
+        {"gray": Batches(cuttings.batch)[0][0]},
+        axes,
+        r"features\.[08]/|head|^/(network/)?[A-Z]",
+        path,
+    )
 
 
 def train(cuttings: Cuttings, steps: int, checkpoint: Path) -> FaceReader:

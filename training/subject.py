@@ -115,12 +115,17 @@ class _Shipped(nn.Module):
         return maps[:, :1].sigmoid(), maps[:, 1:].sigmoid(), faces
 
 
-def save(network: Objectness, path: Path) -> None:
-    depths = {"image": 3, "motion": 1, "prior": 1}
+def save(network: Objectness, material: Material, path: Path) -> None:
     shrinks = {"image": 1, "motion": 1, "prior": 1, "saliency": 2, "text": 2, "faces": CELL}
     axes = {name: {2: f"height/{shrink}", 3: f"width/{shrink}"} for name, shrink in shrinks.items()}
-    example = {name: torch.zeros(1, depth, HEIGHT, WIDTH) for name, depth in depths.items()}
-    export(_Shipped(network), example, axes, path)
+    inputs = dict(zip(("image", "motion", "prior"), _typical_inputs(material), strict=True))
+    # The first layers are faster in floating point, and the last ones give smoother maps.
+    export(_Shipped(network), inputs, axes, r"/(to2|to4|motion\.0|prior|fine|faces)/", path)
+
+
+def _typical_inputs(material: Material) -> Batch:
+    batches = (Batches(material.batch)[step] for step in range(8))
+    return _inputs([torch.cat(parts) for parts in zip(*batches, strict=True)])
 
 
 def train(material: Material, steps: int, checkpoint: Path, start: Path | None) -> Objectness:
@@ -128,8 +133,7 @@ def train(material: Material, steps: int, checkpoint: Path, start: Path | None) 
     torch.manual_seed(0)
     network, batches = Objectness(), Batches(material.batch)
     if start:
-        sample = [torch.cat(parts) for parts in zip(*(batches[step] for step in range(8)), strict=True)]
-        restore(network, start, _inputs(sample))
+        restore(network, start, _typical_inputs(material))
     pretrained = set(network.pretrained.parameters())
     new = [weight for weight in network.parameters() if weight.requires_grad and weight not in pretrained]
     fit(network, [(list(network.pretrained.parameters()), 3e-4), (new, 1.5e-3)], batches, _loss, steps, checkpoint)

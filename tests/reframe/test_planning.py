@@ -39,8 +39,8 @@ def plan(subjects, size=(1920, 1080), cuts=(), text=None, lookahead=None, **opti
     """The path, and each frame's window as it was when the frame came out."""
     planner, windows = Planner(Crop(**{"aspect": "9:16"} | options), lookahead), []
     for frame in analysed(subjects, size, cuts, text):
-        windows += [view.panes[0][0] for view in planner.push(frame)]
-    windows += [view.panes[0][0] for view in planner.flush()]
+        windows += [planner.view(time).panes[0][0] for time in planner.push(frame)]
+    windows += [planner.view(time).panes[0][0] for time in planner.flush()]
     return planner.path(), windows
 
 

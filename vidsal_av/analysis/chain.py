@@ -7,13 +7,14 @@ from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+import cv2
 import numpy as np
 
 from vidsal_av.core.errors import OptionError
-from vidsal_av.core.frame import SOUND, SUBJECTS, Frame
+from vidsal_av.core.frame import PRESENCE, SOUND, SUBJECTS, Frame
 from vidsal_av.core.options import FileName
 from vidsal_av.render.drawable import DrawableFrame
-from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of, to_bytes
+from vidsal_av.vision.arrays import Array, fit_long_side, peak_level, resize, size_of
 
 from .chain_file import load_filters
 from .intake import SIDE, VISIBILITY, Decoded, Intake
@@ -23,6 +24,7 @@ from .step import Filter
 Relay: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
 Batch: TypeAlias = tuple[list[Frame], bool]
 """Frames, and whether they are the stream's last."""
+_FIELDS = [each.name for each in fields(Frame)]
 
 
 class Chain:
@@ -121,26 +123,31 @@ class Chain:
             self._shot += frame.starts_shot
             if frame.starts_shot:
                 self._ids_before = self._highest_id
-            if frame.subjects and not frame.map.size:  # Filters number them within a shot.
-                frame = frame.with_signal(
-                    SUBJECTS, tuple(replace(each, id=each.id + self._ids_before) for each in frame.subjects)
-                )
-                self._highest_id = max(self._highest_id, *(each.id for each in frame.subjects))
-            known = {each.name: getattr(frame, each.name) for each in fields(frame)}
-            known.update(shot=self._shot, map=_map_of(frame))
-            finished.append(DrawableFrame(**known))
+            if not frame.map.size:  # A stored analysis is finished already.
+                frame = self._with_lasting_ids(frame)
+            saliency = frame.map if frame.map.size else _map_of(frame)
+            if PRESENCE not in frame:
+                frame = frame.with_signal(PRESENCE, round(peak_level(saliency), 3))
+            known = {name: getattr(frame, name) for name in _FIELDS}
+            finished.append(DrawableFrame(**known | {"shot": self._shot, "map": saliency}))
         if ended:
             self._intake, self._shot, self._highest_id = None, -1, 0
         return finished
 
+    def _with_lasting_ids(self, frame: Frame) -> Frame:
+        """Filters number subjects within a shot."""
+        if not frame.subjects:
+            return frame
+        subjects = tuple(replace(each, id=each.id + self._ids_before) for each in frame.subjects)
+        self._highest_id = max(self._highest_id, *(each.id for each in subjects))
+        return frame.with_signal(SUBJECTS, subjects)
+
 
 def _map_of(frame: Frame) -> Array:
     """The saliency over the whole picture, at the size and the 256 levels that a stored analysis has."""
-    if frame.map.size:
-        return frame.map
     levels = np.zeros(fit_long_side(*frame.size, SIDE, 2)[::-1], np.uint8)
     inside = frame.area.of(levels)
-    inside[:] = to_bytes(resize(frame.saliency * np.float32(frame[VISIBILITY]), size_of(inside)))
+    inside[:] = cv2.convertScaleAbs(resize(frame.saliency, size_of(inside)), alpha=255 * frame[VISIBILITY])
     return levels / np.float32(255)
 
 

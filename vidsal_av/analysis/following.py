@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import cv2
 import numpy as np
 
-from vidsal_av.core.frame import CERTAINTY, FOLLOWED, SUBJECTS, Frame, Observation
+from vidsal_av.core.frame import CERTAINTY, FOLLOWED, PRESENCE, SUBJECTS, UNREAD_MAP, Frame, Observation
 from vidsal_av.core.subject import Subject
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.media.span import Span
@@ -49,18 +50,26 @@ class Follower:
         if not chosen:
             return seen
         subjects = [_among(seen.subjects, subject) for subject in chosen]
-        shown = np.maximum.reduce([self._map_of(subject, seen) for subject in subjects])
         others = tuple(each for each in seen.subjects if each.id not in {subject.id for subject in subjects})
-        seen = replace(seen, map=shown).with_signal(SUBJECTS, (*subjects, *others)).with_signal(CERTAINTY, 1.0)
-        return seen.with_signal(FOLLOWED, frozenset(subject.id for subject in subjects))
+        if seen.map.size:
+            followed = replace(seen, map=self._map_of_all(subjects, seen))
+        else:
+            followed = seen.with_signal(UNREAD_MAP, partial(self._map_of_all, subjects, seen))
+        followed = followed.with_signal(SUBJECTS, (*subjects, *others))
+        followed = followed.with_signal(PRESENCE, 1.0).with_signal(CERTAINTY, 1.0)
+        return followed.with_signal(FOLLOWED, frozenset(subject.id for subject in subjects))
 
-    def _map_of(self, subject: Subject, seen: Observation) -> Array:
-        result, box = np.zeros_like(seen.map), subject.box.clipped(WHOLE)
-        if box.of(seen.map).mean() >= _ON_THE_MAP:
+    def _map_of_all(self, subjects: Sequence[Subject], seen: Observation) -> Array:
+        saliency = seen.map_reader()()
+        return np.maximum.reduce([self._map_of(subject, saliency, seen) for subject in subjects])
+
+    def _map_of(self, subject: Subject, saliency: Array, seen: Observation) -> Array:
+        result, box = np.zeros_like(saliency), subject.box.clipped(WHOLE)
+        if box.of(saliency).mean() >= _ON_THE_MAP:
             near = box.grown(_MARGIN * box.width, _MARGIN * box.height).clipped(WHOLE)
             for other in (each.box for each in seen.subjects if each.face and each.id != subject.id):
                 near = _short_of(near, box, other)
-            near.of(result)[:] = near.of(seen.map)
+            near.of(result)[:] = near.of(saliency)
         elif self._outlines and isinstance(seen, Frame):
             around = box.grown(0.4 * box.width, 0.4 * box.height).clipped(WHOLE)
             around.of(result)[:] = resize(self._outline(seen, around, box), size_of(around.of(result)))

@@ -1,9 +1,9 @@
 """The record that travels down the chain."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 import av
@@ -32,6 +32,10 @@ TEXT = Key[tuple[Box, ...]]("text", hold, tuple[Box, ...])
 SUBJECTS = Key[tuple[Subject, ...]]("subjects", hold, tuple[Subject, ...])
 CERTAINTY = Key[float]("certainty", hold, float)
 """0..1: how far the map can be trusted, given that it shows something."""
+PRESENCE = Key[float]("presence", stored_as=float)
+"""Kept with a finished map, so that it is known without reading that."""
+UNREAD_MAP = Key[Callable[[], Array]]("unread_map")
+"""Gives the map of an observation that has none yet."""
 BAR_MARKS = Key[bool]("bar_marks", hold, bool)
 """Whether a subtitle or logo lies in the black bars."""
 SETTING = Key[Setting]("setting", hold, Setting)
@@ -100,7 +104,11 @@ class Observation:
     @cached_property
     def presence(self) -> float:
         """How plainly the map shows any subject at all."""
-        return peak_level(self.map)
+        return self[PRESENCE] if PRESENCE in self else peak_level(self.map_reader()())
+
+    def map_reader(self) -> Callable[[], Array]:
+        """What gives the map, now or later, without holding on to the picture."""
+        return partial(np.asarray, self.map) if self.map.size or UNREAD_MAP not in self else self[UNREAD_MAP]
 
     @property
     def confidence(self) -> float:
@@ -128,7 +136,7 @@ class Frame(Observation):
 
     @cached_property
     def presence(self) -> float:
-        return peak_level(self.map if self.map.size else self.saliency)
+        return super().presence if self.map.size else peak_level(self.saliency)
 
     @property
     def regions(self) -> Regions:

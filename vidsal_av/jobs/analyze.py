@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vidsal_av.analysis.stored import Recorder
+from vidsal_av.analysis.stored.recording import Recorder
 from vidsal_av.core.errors import OptionError
 from vidsal_av.media.names import is_named, kind_of, name_of, path_of
 from vidsal_av.media.write.encoding import Encoding
@@ -30,7 +30,7 @@ class AnalyzeJob(Job[Result]):
             raise OptionError(f"a stored analysis is a Matroska file: end {name} in .mkv")
         target, recorder = session.staging.target(self.output), Recorder()
         maps = session.staging.scratch(self.output) / "maps"
-        encoding = Encoding(format="matroska", codec_option=("level=1", "threads=1"))
+        encoding = Encoding(format="matroska", codec_option=("level=1", "g=1", "threads=1"))
         output = Output(self.output, encoding, Carrying.NOTHING, is_mask=True, square_pixels=True, stand_in=maps)
         session.render(self.chain_for(session, self.lookahead), [session.sink(recorder, output)])
         with writing(name):

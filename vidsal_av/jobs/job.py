@@ -11,7 +11,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.cutting import Cuts
 from vidsal_av.analysis.step import Filter
-from vidsal_av.analysis.stored import Replay, StoredAnalysis
+from vidsal_av.analysis.stored.reading import StoredAnalysis
+from vidsal_av.analysis.stored.replay import Replay
 from vidsal_av.core.errors import CancelledError, OptionError, TruncatedError, VidsalError
 from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import (
@@ -158,7 +159,7 @@ class Job(Options, Generic[Report]):
         stored = self._stored(session, self.analysis)
         stored.check_spans(self.span, session.info.duration)
         size = stored.facts.size or shown_size(*next(upright(session.reader.frames(), session.info.pixel_aspect)))
-        return session.noted(map(self._cuts().marked, session.stages.ahead(stored.observations(size, self.span), 32)))
+        return session.noted(map(self._cuts().marked, stored.observations(size, self.span)))
 
     def result(self, session: Session) -> Result:
         return session.result(name_of(self.output))

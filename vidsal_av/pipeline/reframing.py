@@ -54,5 +54,6 @@ class Reframer:
         finally:
             self._line.close()
 
-    def _released(self, views: list[list[View]]) -> Iterator[Frame]:
-        return (self._line.get().with_signal(VIEWS, each) for each in zip(*views, strict=True))
+    def _released(self, settled: list[list[float]]) -> Iterator[Frame]:
+        for time in settled[0]:
+            yield self._line.get().with_signal(VIEWS, [planner.view(time) for planner in self._planners])

@@ -19,7 +19,7 @@ _ON_THE_MAP, _FAINT = 0.3, 0.05
 _BRIEF_SIGHTINGS = 7  # Of someone in view now who will soon be gone.
 _LEAST_OF_LARGEST = 0.5
 _SPEAKS, _PLAINLY_SPEAKS = 0.3, 0.6  # Mean chance over what is in sight.
-_ROOM = 0.97  # Of the window, for heads that are to share it.
+_ROOM, _LEANING_ROOM = 0.97, 1.06  # Of the window, for heads that are to share it, and that do already.
 _SWITCH_SECONDS = 0.38  # Of speech. A short "yes" would pay it twice.
 _PRESENCE_GAIN, _PROMINENCE_GAIN = 0.5, 0.12  # Beside speech.
 _LEAD_SECONDS = 0.15  # An editor cuts as the mouth opens.
@@ -59,12 +59,13 @@ def heads_of(people: Sequence[Person], cast: Cast) -> Box | None:
 def stays_put(person: Person, samples: Sequence[Sample]) -> bool:
     """As in a conversation, and unlike a passer-by."""
     places = [sample.people[person.id].face.centre[0] for sample in samples if person.id in sample.people]
-    return len(places) > 0.8 * len(samples) and np.ptp(places) < person.face.width
+    return len(places) > 0.8 * len(samples) and max(places) - min(places) < person.face.width
 
 
 def _typical(seen: Sequence[Person]) -> Person:
-    middle = sorted(seen, key=lambda person: person.face.centre)[len(seen) // 2]
-    saliency, speaking = (sum(getattr(each, name) for each in seen) / len(seen) for name in ("saliency", "speaking"))
+    middle = sorted(seen, key=lambda person: person.face.left + person.face.right)[len(seen) // 2]
+    saliency = sum(each.saliency for each in seen) / len(seen)
+    speaking = sum(each.speaking for each in seen) / len(seen)
     return Person(middle.id, middle.face, middle.turn, saliency, speaking)
 
 
@@ -80,12 +81,11 @@ class Caster:
         casts = self.groups(people)
         staying = max(casts, key=lambda cast: len(cast & self.cast) - len(cast ^ self.cast) / 10, default=NOBODY)
         is_free = now - self.since >= self._min_hold - 1e-3 and shot_end - now >= self._min_hold
-        if staying & self.cast and not (is_free and len(casts) > 1):
-            chosen = staying
+        present = staying if staying & self.cast else None
+        if present and not (is_free and len(casts) > 1 and _others_speak(samples, present)):
+            chosen = present
         else:
-            chosen = (
-                self._best(now, samples, people, casts, staying if staying & self.cast else None) if casts else NOBODY
-            )
+            chosen = self._best(now, samples, people, casts, present) if casts else NOBODY
         if chosen and (chosen != staying or not chosen & self.cast):
             self.since = now
         self.cast = chosen
@@ -97,16 +97,18 @@ class Caster:
         for first in range(len(people)):
             cast = Cast([people[first].id])
             for person in people[first + 1 :]:
-                heads, room = heads_of(people, cast | {person.id}), 1.06 if cast | {person.id} <= self.cast else _ROOM
-                if (
-                    heads
-                    and heads.width < room * self._window[0]
-                    and heads.clipped(WHOLE).height <= room * self._window[1] + 0.03
-                ):
+                heads, room = (
+                    heads_of(people, cast | {person.id}),
+                    _LEANING_ROOM if cast | {person.id} <= self.cast else _ROOM,
+                )
+                if heads and self._fits(heads, room):
                     cast |= {person.id}
             if not any(cast <= group for group in groups):
                 groups.append(cast)
         return groups
+
+    def _fits(self, heads: Box, room: float) -> bool:
+        return heads.width < room * self._window[0] and heads.clipped(WHOLE).height <= room * self._window[1] + 0.03
 
     def _best(
         self, now: float, samples: Sequence[Sample], people: Sequence[Person], casts: list[Cast], present: Cast | None
@@ -118,16 +120,19 @@ class Caster:
             for person in people
         }
         prominence = np.array([sum(sizes[each] for each in cast) for cast in casts]) / sum(sizes.values())
-        gains = (
-            np.array([[_worth(sample, cast) for cast in casts] for sample in samples]) + _PROMINENCE_GAIN * prominence
-        )
-        gains *= np.array([sample.seconds for sample in samples])[:, None]
+        worths = np.array([[_worth(sample, cast) for cast in casts] for sample in samples])
+        gains = (worths + _PROMINENCE_GAIN * prominence) * np.array([sample.seconds for sample in samples])[:, None]
         prices = (_SWITCH_SECONDS * (1 - np.eye(len(casts)))).astype(np.float32)
         start = np.zeros(len(casts)) if present is None else -prices[casts.index(present)]
         route = viterbi(gains, prices, start)
         # A new choice must last, so it is made for the middle of its first hold.
         wanted = now + (_LEAD_SECONDS if present else self._min_hold / 2)
         return casts[route[max(sum(sample.time <= wanted for sample in samples) - 1, 0)]]
+
+
+def _others_speak(samples: Sequence[Sample], cast: Cast) -> bool:
+    """Or the cast goes out of sight. Without either, no cut can pay for itself."""
+    return any(not sample.speakers <= cast or not cast & sample.people.keys() for sample in samples)
 
 
 def _worth(sample: Sample, cast: Cast) -> float:

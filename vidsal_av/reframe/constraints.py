@@ -1,8 +1,8 @@
 """What one moment asks of the window, along one axis. Places are those of the window's near edge, in pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from itertools import compress
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,21 +17,22 @@ _HEADROOM = 0.08  # Of the window's height.
 FITTING_URGENCY = 4  # Cutting into a subject that would fit is worse than losing a little more of one that cannot.
 _DART_SAMPLES, _DART_SIZE = 5, 0.15  # To each side; and of the window.
 _SETTLED_SECONDS = 0.3  # The choice that the next plan starts from is that of this much later.
+Range = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Constraint:
+class Constraint(NamedTuple):
     time: float
     seconds: float
     """How long it holds, less where it is doubtful."""
-    ranges: Array
-    """(3, 2): lowest and highest places that hold nearly all, most, and much of the subject."""
+    ranges: Sequence[Range]
+    """The lowest and highest places that hold nearly all, most, and much of the subject."""
     centred: float
     """The best place."""
     urgency: float = 1
 
     def moved(self, time: float, pixels: float) -> "Constraint":
-        return replace(self, time=time, ranges=self.ranges + pixels, centred=self.centred + pixels)
+        ranges = [(low + pixels, high + pixels) for low, high in self.ranges]
+        return self._replace(time=time, ranges=ranges, centred=self.centred + pixels)
 
 
 class Target(Protocol):
@@ -99,15 +100,14 @@ def _holding(samples: Sequence[Sample], profiles: Array, length: float, window: 
     centred = np.clip(middles - window / 2, lowest[:, 0], highest[:, 0])
     urgencies = np.where(best > 0.95 * totals, FITTING_URGENCY, 1)
     seconds = np.array([sample.seconds * sample.sureness for sample in samples]) * _steadiness(centred, window)
-    parts = zip(samples, seconds, np.dstack([lowest, highest]), centred, urgencies, strict=True)
-    return [
-        Constraint(sample.time, *rest) for (sample, *rest), any_weight in zip(parts, shown, strict=True) if any_weight
-    ]
+    columns = (each.tolist() for each in (seconds, np.dstack([lowest, highest]), centred, urgencies))
+    constraints = map(Constraint, (sample.time for sample in samples), *columns)
+    return list(compress(constraints, shown))
 
 
 def _weight_before(profiles: Array, edges: Array) -> Array:
     """(profiles, edges), with the edges in cells."""
-    totals = np.pad(np.cumsum(profiles, axis=1), ((0, 0), (1, 0)))
+    totals = np.cumsum(profiles, axis=1) - profiles
     whole = np.minimum(edges, profiles.shape[1] - 1).astype(int)
     return totals[:, whole] + profiles[:, whole] * (edges - whole)
 

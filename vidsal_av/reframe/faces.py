@@ -1,15 +1,13 @@
 """Where a window should be for people's faces."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
-
-from vidsal_av.vision.arrays import Array, Size
+from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box, around_all
 
 from .casting import NOBODY, Cast
-from .constraints import FITTING_URGENCY, Constraint, SaliencyTarget
+from .constraints import FITTING_URGENCY, Constraint, Range, SaliencyTarget
 from .samples import Person, Sample
 
 _EYE_LINE, _EYE_LINE_SLACK = 1 / 3, 0.07  # Of the window's height.
@@ -20,7 +18,6 @@ _SWAY = (0.3, 0.16)  # Of the window's width and height.
 _CLEARANCE = 0.06  # Of a face's size, between it and an edge.
 _SMALLEST_OBSTACLE = 0.035
 _KEPT_URGENCY = 40
-Range = tuple[float, float]
 
 
 class PaneTarget:
@@ -31,7 +28,7 @@ class PaneTarget:
         self._by_map = SaliencyTarget(picture, window)
         self._last: list[float | None] = [None, None]
         self._rest: list[float | None] = [None, None]
-        self._known: dict[Sample, list[Constraint]] = {}
+        self._known: dict[Sample, dict[int, Constraint]] = {}
         self._cast = NOBODY
 
     def recast(self, cast: Cast) -> None:
@@ -41,7 +38,8 @@ class PaneTarget:
         with_cast = [sample for sample in samples if self._cast & sample.people.keys()]
         if with_cast:  # Where they are hidden for a moment, the window waits.
             self._known = {sample: self._known.get(sample) or self._for_faces(sample) for sample in with_cast}
-            asked = [self._at_rest([pair[axis] for pair in self._known.values()], axis) for axis in (0, 1)]
+            pairs = self._known.values()
+            asked = [self._at_rest([pair[axis] for pair in pairs], axis) if free[axis] else [] for axis in (0, 1)]
         else:
             asked = self._by_map.constraints(samples, free)
         for sample in samples:
@@ -52,35 +50,37 @@ class PaneTarget:
 
     def _at_rest(self, asked: list[Constraint], axis: int) -> list[Constraint]:
         """Someone who only sways and turns keeps one place, and moves the window only to keep the face whole."""
-        low, usual, high = np.quantile([each.centred for each in asked], (0.1, 0.5, 0.9)).tolist()
+        places = sorted(each.centred for each in asked)
+        low, usual, high = (places[round(share * (len(places) - 1))] for share in (0.1, 0.5, 0.9))
         sway, rest = _SWAY[axis] * self._window[axis], self._rest[axis]
         if high - low > sway:
             self._rest[axis] = None
             return asked
         self._rest[axis] = rest = usual if rest is None or abs(rest - usual) > 0.7 * sway else rest
         return [
-            replace(each, ranges=each.ranges[[1, 1, 2]], centred=float(np.clip(rest, *each.ranges[1])))
-            for each in asked
+            Constraint(time, seconds, (clear, clear, whole), _clamped(rest, clear), urgency)
+            for time, seconds, (_, clear, whole), _, urgency in asked
         ]
 
-    def _for_faces(self, sample: Sample) -> list[Constraint]:
+    def _for_faces(self, sample: Sample) -> dict[int, Constraint]:
+        """For each axis along which the window can move."""
         shown = [person for person in sample.people.values() if person.id in self._cast]
         others = [
             each.face for each in sample.people.values() if each not in shown and each.face.height > _SMALLEST_OBSTACLE
         ]
-        faces, heads = (
-            around_all([each.face for each in shown]) or WHOLE,
-            around_all([each.head for each in shown]) or WHOLE,
-        )
-        constraints = []
+        faces = around_all([each.face for each in shown]) or WHOLE
+        heads = around_all([each.head for each in shown]) or WHOLE
+        constraints = {}
         for axis, slack in enumerate((_SIDE_SLACK, _EYE_LINE_SLACK)):
+            if self._limits[axis][0] >= self._limits[axis][1]:
+                continue
             whole = self._holding(_with_clearance(faces), axis)
             roomy = _within(self._holding(heads, axis), whole)
-            best = float(np.clip(self._best_place(shown, faces, axis), *roomy))
+            best = _clamped(self._best_place(shown, faces, axis), roomy)
             clear = self._clear_of([*others, *sample.logos], whole, best, axis)
-            best, reach = float(np.clip(best, *clear)), slack * self._window[axis]
-            ranges = np.array([_within(_within((best - reach, best + reach), roomy), clear), clear, whole])
-            constraints.append(Constraint(sample.time, sample.seconds, ranges, best, FITTING_URGENCY))
+            best, reach = _clamped(best, clear), slack * self._window[axis]
+            ranges = _within(_within((best - reach, best + reach), roomy), clear), clear, whole
+            constraints[axis] = Constraint(sample.time, sample.seconds, ranges, best, FITTING_URGENCY)
         return constraints
 
     def _best_place(self, shown: Sequence[Person], faces: Box, axis: int) -> float:
@@ -88,15 +88,13 @@ class PaneTarget:
         if axis:
             eyes = min(person.face.top + _EYES_IN_FACE * person.face.height for person in shown)
             return eyes * self._picture[1] - (low + _EYE_LINE * (1 - low)) * self._window[1]
-        look = _LOOK_ROOM * float(np.sin(shown[0].turn)) if len(shown) == 1 else 0
+        look = _LOOK_ROOM * math.sin(shown[0].turn) if len(shown) == 1 else 0
         return faces.centre[0] * self._picture[0] - ((low + high) / 2 - look) * self._window[0]
 
     def _holding(self, box: Box, axis: int) -> Range:
         """The places at which it lies in the safe part; or, if it is too large, at which it fills that."""
-        (near, far), (low, high) = (
-            np.multiply(box.span(axis), self._picture[axis]),
-            np.multiply(self._safe.span(axis), self._window[axis]),
-        )
+        near, far = (edge * self._picture[axis] for edge in box.span(axis))
+        low, high = (edge * self._window[axis] for edge in self._safe.span(axis))
         first, last = far - high, near - low
         return _within((first, last) if first <= last else ((first + last) / 2,) * 2, self._limits[axis])
 
@@ -104,20 +102,18 @@ class PaneTarget:
         """A stretch of `allowed` where no edge runs through an obstacle, near the best and the last place."""
         stretches = [allowed]
         for box in obstacles:
-            near, far = np.multiply(_with_clearance(box).span(axis), self._picture[axis])
-            remaining = _without(
-                _without(stretches, (near, far)), (near - self._window[axis], far - self._window[axis])
-            )
+            near, far = (edge * self._picture[axis] for edge in _with_clearance(box).span(axis))
+            near_edge_clear = _without(stretches, (near, far))
+            remaining = _without(near_edge_clear, (near - self._window[axis], far - self._window[axis]))
             stretches = remaining or stretches
         wanted = best if self._last[axis] is None else 0.3 * best + 0.7 * (self._last[axis] or 0)
         chosen = min(stretches, key=lambda stretch: max(stretch[0] - wanted, wanted - stretch[1]))
-        self._last[axis] = float(np.clip(best, *chosen))
+        self._last[axis] = _clamped(best, chosen)
         return chosen
 
     def _for_zone(self, sample: Sample, zone: Box, axis: int) -> Constraint:
         holding = self._holding(zone, axis)
-        ranges: Array = np.array([holding] * 3)
-        return Constraint(sample.time, sample.seconds, ranges, sum(holding) / 2, _KEPT_URGENCY)
+        return Constraint(sample.time, sample.seconds, [holding] * 3, sum(holding) / 2, _KEPT_URGENCY)
 
 
 def _with_clearance(box: Box) -> Box:
@@ -126,7 +122,11 @@ def _with_clearance(box: Box) -> Box:
 
 def _within(inner: Range, outer: Range) -> Range:
     """As much of `inner` as `outer` allows, or else the end of `outer` that is nearest."""
-    return min(max(inner[0], outer[0]), outer[1]), min(max(inner[1], outer[0]), outer[1])
+    return _clamped(inner[0], outer), _clamped(inner[1], outer)
+
+
+def _clamped(place: float, allowed: Range) -> float:
+    return min(max(place, allowed[0]), allowed[1])
 
 
 def _without(stretches: Sequence[Range], gap: Range) -> list[Range]:

@@ -1,8 +1,8 @@
 """Plans a crop path as observations stream by. It sees no pixels, so the frame's size does not matter to it."""
 
 from collections import deque
-from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 from vidsal_av.core.frame import Observation
 from vidsal_av.vision.arrays import Size
@@ -23,8 +23,7 @@ _RECALL_SECONDS = 1.2  # Enough of the past to tell who has been speaking.
 _LONGEST_SAMPLE_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
-class _Waiting:
+class _Waiting(NamedTuple):
     """A frame whose view is not settled yet."""
 
     time: float
@@ -36,7 +35,7 @@ class _Waiting:
 
 
 class Planner:
-    """Each observation gets its view, in order, once `lookahead` seconds have followed it."""
+    """Each observation's time is settled, in order, once `lookahead` seconds have followed it."""
 
     def __init__(self, framing: Framing, lookahead: float | None = None) -> None:
         self._framing = framing
@@ -51,7 +50,8 @@ class Planner:
         self._take: Take | None = None
         self._doubts, self._ratio, self._end = Doubts(), framing.ratio, inf
 
-    def push(self, seen: Observation) -> list[View]:
+    def push(self, seen: Observation) -> list[float]:
+        """The times whose `view` is now known."""
         since = SAMPLE_SECONDS if seen.starts_shot or not self._samples else seen.time - self._samples[-1].time
         sample = None
         if since >= SAMPLE_SECONDS - 1e-3:
@@ -60,12 +60,16 @@ class Planner:
         if seen.starts_shot:
             self._cuts.append(seen.time)
         self._waiting.append(_Waiting(seen.time, seen.starts_shot, seen.size, seen.area, seen.confidence, sample))
-        views = []
+        settled = []
         while self._waiting and seen.time - self._waiting[0].time >= self._lookahead:
-            views.append(self._settle())
-        return views
+            settled.append(self._settle())
+        return settled
 
-    def flush(self) -> list[View]:
+    def view(self, time: float) -> View:
+        assert self._path is not None
+        return self._path.view(time)
+
+    def flush(self) -> list[float]:
         self._end = self._waiting[-1].time if self._waiting else inf
         return [self._settle() for _ in range(len(self._waiting))]
 
@@ -76,18 +80,16 @@ class Planner:
         self._path.doubts = self._doubts.lasting()
         return self._path
 
-    def _settle(self) -> View:
+    def _settle(self) -> float:
         frame = self._waiting[0]
         path = self._path = self._path or self._new_path(frame)
         if frame.sample:
             self._direct(path, frame, self._samples_of_shot(frame))
         assert self._take is not None
         self._take.advance(frame.time, frame.confidence, self._in_sight)
-        view = path.view(frame.time)
         if frame.sample:
-            self._doubts.note(frame.sample, view, self._take.casts)
-        self._waiting.popleft()
-        return view
+            self._doubts.note(frame.sample, path.view(frame.time), self._take.casts)
+        return self._waiting.popleft().time
 
     def _direct(self, path: CropPath, frame: _Waiting, samples: list[Sample]) -> None:
         self._in_sight = samples

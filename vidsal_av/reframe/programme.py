@@ -50,17 +50,17 @@ def next_points(points: Sequence[float], now: float, constraints: Sequence[Const
     known, wanted = list(points[-3:]), 1 if points else 2
     if not constraints or axis.low >= axis.high or (axis.camera == "still" and known):
         return [known[-1] if known else (axis.low + axis.high) / 2] * wanted
-    times = (np.array([each.time for each in constraints]) - now) / EASE_SECONDS
-    ranges = np.array([each.ranges for each in constraints])
-    comfortable, best = _comfort(times, ranges[:, 0], np.array([each.centred for each in constraints]), axis)
+    times, seconds, ranges, centred, urgencies = map(np.array, zip(*constraints, strict=True))
+    times = (times - now) / EASE_SECONDS
+    comfortable, best = _comfort(times, ranges[:, 0], centred, axis)
     ranges, comfortable, best = (each.clip(axis.low, axis.high) for each in (ranges, comfortable, best))
     resting = len(set(known[-2:])) == 1
-    if resting and _lies_in_all(known[-1], np.vstack([*ranges, comfortable]), _NEAR_ENOUGH * axis.window):
+    slack = (_SMALLEST_MOVE if axis.camera == "auto" else _NEAR_ENOUGH) * axis.window
+    if resting and _lies_in_all(known[-1], np.vstack([ranges.reshape(-1, 2), comfortable]), slack):
         return [known[-1]]
 
     count = len(known) + max(int(times.max() + 1.5) + 1, 2)
     place = _spline(np.maximum(times + len(known), 0), count)
-    seconds, urgencies = np.array([(each.seconds, each.urgency) for each in constraints]).T
     new_points, steps = np.eye(count)[len(known) :], np.eye(count)
     objective = [
         *(Term(place, ranges[:, level], cost * seconds * urgencies) for level, cost in enumerate(_MISS_COSTS)),
@@ -78,7 +78,7 @@ def next_points(points: Sequence[float], now: float, constraints: Sequence[Const
 
 
 def _alike(rows: Array, low: float, high: float, weight: float) -> Term:
-    return Term(rows, np.tile([low, high], (len(rows), 1)), np.full(len(rows), weight))
+    return Term(rows, np.full((len(rows), 2), (low, high)), np.full(len(rows), weight))
 
 
 def _lies_in_all(place: float, ranges: Array, slack: float) -> bool:
@@ -91,8 +91,9 @@ def _comfort(times: Array, holding: Array, centred: Array, axis: Axis) -> tuple[
     high = np.maximum(holding[:, 1] - _MARGIN * axis.window, centred + _DEAD_ZONE * axis.window)
     slack = _TRACKING_SLACK if axis.camera == "track" else 1.0
     if np.ptp(times) > 1 and low.max() > high.min():  # The camera must move anyway, so it may as well lead.
-        speed = np.polyfit(times * EASE_SECONDS, centred, 1)[0] / axis.window
-        lead = np.clip(speed * _LEAD_SECONDS, -_MOST_LEAD, _MOST_LEAD)
+        offsets = (times - times.mean()) * EASE_SECONDS
+        speed = offsets @ centred / (offsets @ offsets) / axis.window
+        lead = min(max(speed * _LEAD_SECONDS, -_MOST_LEAD), _MOST_LEAD)
         slack *= 1 - 0.8 * abs(lead) / _MOST_LEAD
         halfway = (holding + centred[:, None]) / 2
         centred = np.clip(centred + lead * axis.window, halfway[:, 0], halfway[:, 1])

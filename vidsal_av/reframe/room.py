@@ -7,6 +7,7 @@ from vidsal_av.vision.box import Box, around_all
 
 from .shapes import even, largest_window
 
+_ROUNDING_PIXELS = 3  # So little freedom comes only from even sizes, and is not worth planning for.
 Range = tuple[int, int]
 
 
@@ -37,14 +38,13 @@ class Room:
         """The lowest and highest place of the window's near edges, with the zones to keep, and `kept`, inside it."""
         limits = []
         for axis, ((low, high), side) in enumerate(zip(self._ranges, window, strict=True)):
-            limits.append((low, high - side) if side <= high - low else (0, self.picture[axis] - side))
+            least, most = (low, high - side) if side <= high - low else (0, self.picture[axis] - side)
+            limits.append((least, most if most - least > _ROUNDING_PIXELS else least))
         for box in (kept, self.kept):
             for axis, (low, high) in enumerate(self._spans(box)):
                 least, most = limits[axis]
-                limits[axis] = (
-                    min(max(least, high - window[axis]), most),
-                    max(min(most, max(low, high - window[axis])), least),
-                )
+                lowest = high - window[axis]
+                limits[axis] = min(max(least, lowest), most), max(min(most, max(low, lowest)), least)
         return tuple(limits)
 
     def _spans(self, box: Box | None) -> list[Range]:

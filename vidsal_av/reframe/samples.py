@@ -1,6 +1,6 @@
 """Observations in brief, ten times a second: all that the planner looks at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from vidsal_av.vision.box import WHOLE, Box
 
 SAMPLE_SECONDS = 0.1
 _UNSURE, _SURE = 0.3, 0.8  # A map's peak.
+_MAY_SPEAK = 0.15
 _HEAD_WEIGHT = 0.8
 _HEAD_SHARE, _BODY_SHARE = 0.2, 0.4  # Of a subject's mass from the top: all head up to the first, none past the second.
 _FACE_SHARE = 0.15  # Of all the weight, for a face on the map that is too small to lead.
@@ -28,7 +29,7 @@ class Person:
     saliency: float
     speaking: float
 
-    @property
+    @cached_property
     def head(self) -> Box:
         """With hair and ears."""
         return self.face.grown(0.2 * self.face.width, 0.25 * self.face.height).shifted(0, -0.12 * self.face.height)
@@ -39,7 +40,7 @@ class Sample:
     time: float
     seconds: float
     """How long it stands for."""
-    map: Array
+    read_map: Callable[[], Array]
     presence: float
     confidence: float
     people: dict[int, Person]
@@ -54,9 +55,15 @@ class Sample:
     bar_marks: bool
 
     @cached_property
+    def speakers(self) -> frozenset[int]:
+        """Those who may be speaking."""
+        return frozenset(number for number, person in self.people.items() if person.speaking > _MAY_SPEAK)
+
+    @cached_property
     def _attention(self) -> tuple[Array, float]:
         """Worked out only when it is needed, which it is not while the window follows faces."""
-        saliency, presence = resize(self.map, (self.map.shape[1] // 2, self.map.shape[0] // 2)), self.presence
+        full = self.read_map()
+        saliency, presence = resize(full, (full.shape[1] // 2, full.shape[0] // 2)), self.presence
         if not self.followed and (boxes := self._instead_of_map()) is not None:
             saliency[:], presence = 0, 1
             for box in boxes:
@@ -103,7 +110,7 @@ def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: S
     return Sample(
         time=seen.time,
         seconds=seconds,
-        map=seen.map,
+        read_map=seen.map_reader(),
         presence=seen.presence,
         confidence=seen.confidence,
         people=people,

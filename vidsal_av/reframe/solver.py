@@ -1,7 +1,6 @@
 """Points one pane through one shot, a keyframe at a time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from .constraints import Constraint, Target
 from .path import EASE_SECONDS, Keyframe
@@ -81,5 +80,5 @@ def _foreseen(constraints: Sequence[Constraint], now: float, window: float) -> l
     if not _NOISE < abs(speed) * EASE_SECONDS / window < _ANOTHER_SUBJECT:
         speed = 0
     times = [max(newest.time + EASE_SECONDS, now) + step * EASE_SECONDS for step in range(3)]
-    guess = replace(newest, seconds=EASE_SECONDS / 2)
+    guess = newest._replace(seconds=EASE_SECONDS / 2)
     return ahead + [guess.moved(time, speed * min(time - newest.time, _NEAREST_END_SECONDS)) for time in times]

@@ -25,7 +25,9 @@ def needs_padding(seen: Observation, framing: Framing) -> bool:
 
 def _view(seen: Observation, framing: Framing) -> View:
     planner = Planner(framing)
-    return (planner.push(replace(seen, starts_shot=True)) + planner.flush())[0]
+    planner.push(replace(seen, starts_shot=True))
+    planner.flush()
+    return planner.view(seen.time)
 
 
 def _slices(seen: Observation, view: View) -> bool:

@@ -71,7 +71,7 @@ class Decoder:
 
 
 class TrackDecoder:
-    """A decoder of its own for a sound or text track, since several may read one track at once."""
+    """A decoder of its own for a track, since several may read one track at once."""
 
     def __init__(self, stream: Stream) -> None:
         # Only a stream's template takes over all that a codec must know. The container is never written.

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from urllib.parse import quote
-from xml.sax.saxutils import quoteattr
 
 from vidsal_av.core.options import parse_time
 
@@ -92,7 +92,7 @@ def dash_manifest(text: str, folder: str, sizes: Sizes, texts: Sequence[TextTrac
     text = re.sub(r' (initialization|media)="', lambda found: f"{found[0]}{quote(folder)}/", text)
     sets = [
         f'\t\t<AdaptationSet id="{100 + number}" contentType="text" mimeType="text/vtt"'
-        f" lang={quoteattr(track.language or 'und')}>\n"
+        f' lang="{escape(track.language or "und")}">\n'
         f'\t\t\t<Representation id="{track.name}" bandwidth="256">'
         f"<BaseURL>{quote(folder)}/{track.name}.vtt</BaseURL></Representation>\n"
         "\t\t</AdaptationSet>\n"
