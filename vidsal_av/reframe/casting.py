@@ -18,6 +18,7 @@ _OFF_THE_MAP_FACE = 0.14  # So large a face counts even where the map does not s
 _ON_THE_MAP, _FAINT = 0.3, 0.05
 _BRIEF_SIGHTINGS = 7  # Of someone in view now who will soon be gone.
 _LEAST_OF_LARGEST = 0.5
+_SEATED_SWAY = 2.5  # Face widths.
 _SPEAKS, _PLAINLY_SPEAKS = 0.3, 0.6  # Mean chance over what is in sight.
 _ROOM, _LEANING_ROOM = 0.97, 1.06  # Of the window, for heads that are to share it, and that do already.
 _SWITCH_SECONDS = 0.38  # Of speech. A short "yes" would pay it twice.
@@ -28,6 +29,8 @@ _LEAST_EVIDENCE_SECONDS = 1.2  # With less look-ahead, the past makes it up.
 
 def main_people(samples: Sequence[Sample]) -> list[Person]:
     """Each as they mostly are during the samples, from left to right. None, if faces do not lead this shot."""
+    if 3 * sum(sample.setting.play is not None for sample in samples) > len(samples):
+        return []
     sightings = defaultdict(list)
     for sample in samples:
         for person in sample.people.values():
@@ -36,8 +39,7 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
     if not lasting & samples[0].people.keys():
         lasting |= {number for number in samples[0].people if len(sightings[number]) >= _BRIEF_SIGHTINGS}
     people = [_typical(sightings[number]) for number in lasting]
-    is_sport = sum(sample.setting.play is not None for sample in samples) > len(samples) / 2
-    people = [each for each in people if each.face.height > (_LEADING_FACE if is_sport else _SMALLEST_FACE)]
+    people = [each for each in people if each.face.height > _SMALLEST_FACE]
     if not any(each.saliency > _ON_THE_MAP for each in people):  # They are the audience of whatever the map shows.
         return []
     people = [each for each in people if each.saliency > _FAINT or each.speaking > _PLAINLY_SPEAKS]
@@ -46,7 +48,7 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
     speakers = [
         each for each in people if each.speaking > _SPEAKS and (each in shown or each.face.height > _LEADING_FACE)
     ]
-    if largest < _LEADING_FACE and not speakers:
+    if largest < _LEADING_FACE and not any(stays_put(each, samples, _SEATED_SWAY) for each in speakers):
         return []
     main = {*speakers, *(each for each in shown if each.face.height > _LEAST_OF_LARGEST * largest)}
     return sorted(main, key=lambda person: person.face.centre)
@@ -56,10 +58,10 @@ def heads_of(people: Sequence[Person], cast: Cast) -> Box | None:
     return around_all([person.head for person in people if person.id in cast])
 
 
-def stays_put(person: Person, samples: Sequence[Sample]) -> bool:
+def stays_put(person: Person, samples: Sequence[Sample], face_widths: float = 1) -> bool:
     """As in a conversation, and unlike a passer-by."""
     places = [sample.people[person.id].face.centre[0] for sample in samples if person.id in sample.people]
-    return len(places) > 0.8 * len(samples) and max(places) - min(places) < person.face.width
+    return len(places) > 0.8 * len(samples) and max(places) - min(places) < face_widths * person.face.width
 
 
 def _typical(seen: Sequence[Person]) -> Person:

@@ -50,6 +50,9 @@ class SaliencyTarget:
         self._chosen: list[int | None] = [None, None]
 
     def constraints(self, samples: Sequence[Sample], free: Sequence[bool]) -> list[list[Constraint]]:
+        # Sport takes a moment to be recognised, and until then the map may show a referee or a logo.
+        with_play = [sample for sample in samples if sample.setting.play and not sample.followed]
+        samples = with_play if 2 * len(with_play) > len(samples) else samples
         samples = [sample for sample in samples if sample.sureness]
         across, down = list[Constraint](), list[Constraint]()
         heights = np.array([sample.profiles[1] for sample in samples])

@@ -68,8 +68,8 @@ class Sample:
             saliency[:], presence = 0, 1
             for box in boxes:
                 box.clipped(WHOLE).of(saliency)[:] = 1
-        for zone in self.ignored:
-            zone.of(saliency)[:] = 0
+        for zone in (*self.ignored, *(() if self.followed or self.setting.play else self.logos)):
+            zone.clipped(WHOLE).of(saliency)[:] = 0
         weights = _subject_weights(saliency)
         for person in (each for each in self.people.values() if each.saliency > 0.5 and not self.followed):
             face = person.face.clipped(WHOLE).of(weights)
