@@ -41,7 +41,9 @@ class PaneTarget:
             pairs = self._known.values()
             asked = [self._at_rest([pair[axis] for pair in pairs], axis) if free[axis] else [] for axis in (0, 1)]
         else:
-            asked = self._by_map.constraints(samples, free)
+            across, down = self._by_map.constraints(samples, free)
+            logos = {sample.time: sample.logos for sample in samples}
+            asked = [[self._clear_of_logos(each, logos[each.time]) for each in across], down]
         for sample in samples:
             if zone := around_all(sample.kept):
                 for axis in (0, 1):
@@ -61,6 +63,14 @@ class PaneTarget:
             Constraint(time, seconds, (clear, clear, whole), _clamped(rest, clear), urgency)
             for time, seconds, (_, clear, whole), _, urgency in asked
         ]
+
+    def _clear_of_logos(self, asked: Constraint, logos: Sequence[Box]) -> Constraint:
+        """A score box is shown whole or not at all, where that costs little of the subject."""
+        if not logos:
+            return asked
+        nearly_all, most, much = asked.ranges
+        clear = self._clear_of(logos, most, asked.centred, 0)
+        return asked._replace(ranges=(_within(nearly_all, clear), clear, much), centred=_clamped(asked.centred, clear))
 
     def _for_faces(self, sample: Sample) -> dict[int, Constraint]:
         """For each axis along which the window can move."""

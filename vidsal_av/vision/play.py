@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from .arrays import Array, resize, size_of
+from .arrays import Array, quantile, resize, size_of
 from .box import WHOLE, Box
 from .subjects import Part, parts_of
 
@@ -13,7 +13,7 @@ _GROUND_ROWS = 0.8  # A pitch or court is sought below this share of the height.
 _LEAST_GROUND, _SAME_COLOUR, _PITCH_CHROMA = 0.3, 9, 30  # The last two are distances in Lab's a and b.
 _LARGEST_FIGURE, _FAR_FIGURE = 0.06, 0.25  # Of the picture's area, and of its height.
 _MOVING, _RUNNING = 0.025, 0.12  # Long sides a second.
-_DETAIL_LEVELS = 25
+_BARE_LEVELS, _DETAIL_LEVELS = 14, 25
 _SMALLEST_MOVER, _LEAST_PLAYERS = 0.0006, 3
 _BUSY_WIDTH, _BUSY_HEIGHT = 0.2, 0.06  # A team that runs fills so much of the picture's width, this high.
 _STANDING = 0.3  # A figure's weight beside one that runs.
@@ -23,15 +23,14 @@ _FIXED_SPREAD, _AIMED_SPREAD = 0.45, 0.2  # How near the middle the play is like
 
 def activity_in(speed: Array, gray: Array, graphics: Sequence[Box]) -> Array:
     """0..1: what moves against the background. Flow on bare ground is noise, and a pan makes graphics seem to move."""
-    detailed = cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _DETAIL_LEVELS
     speed = resize(speed, size_of(gray))
-    activity = np.minimum(speed / _RUNNING, 1) * (detailed & (speed > _MOVING))
+    activity = np.minimum(speed / _RUNNING, 1) * ((_detail(gray) > _DETAIL_LEVELS) & (speed > _MOVING))
     for box in graphics:
         box.grown(0.02, 0.03).clipped(WHOLE).of(activity)[:] = 0
     return activity
 
 
-def looks_like_sport(thumbnail: Array, saliency: Array, activity: Array, camera_is_still: bool) -> bool:
+def looks_like_sport(thumbnail: Array, gray: Array, saliency: Array, activity: Array, camera_is_still: bool) -> bool:
     """Whether several small figures stand on a court, run far off on a pitch, or run all over a floor."""
     parts, chroma = parts_of(saliency, 0.5), _ground_chroma(thumbnail)
     if chroma is None or any(part.share > _LARGEST_FIGURE for part in parts):
@@ -41,7 +40,8 @@ def looks_like_sport(thumbnail: Array, saliency: Array, activity: Array, camera_
     shape = saliency.shape[0] / saliency.shape[1]
     figures = [part for part in parts if part.box.height * shape > 1.2 * part.box.width]
     is_court = len(figures) > 1 and figures[1].share > 0.2 * parts[0].share
-    is_pitch = chroma > _PITCH_CHROMA and all(part.box.height < _FAR_FIGURE for part in parts)
+    is_mown = quantile(_detail(gray[int(_GROUND_ROWS * len(gray)) :]), 0.3) < _BARE_LEVELS
+    is_pitch = is_mown and chroma > _PITCH_CHROMA and all(part.box.height < _FAR_FIGURE for part in parts)
     return (is_court or is_pitch) and len(figures) + len(parts_of(activity, 0, _SMALLEST_MOVER)) >= _LEAST_PLAYERS
 
 
@@ -61,6 +61,10 @@ def play_in(players: Array, is_aimed: bool) -> Box:
     crowd = players * _bell(across - across[density.argmax()], _PLAY_WIDTH)
     x, y = float(crowd.sum(axis=0) @ across / crowd.sum()), float(crowd.sum(axis=1) @ down / crowd.sum())
     return Box(x, y, x, y).grown(_PLAY_WIDTH / 2, _PLAY_WIDTH)
+
+
+def _detail(gray: Array) -> Array:
+    return cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
 
 
 def _bell(offsets: Array, spread: float) -> Array:

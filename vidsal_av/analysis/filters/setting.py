@@ -62,7 +62,7 @@ class Setting(Step):
             self._is_sport(False, seconds)
             return None
         activity = activity_in(frame[SPEED], frame[GRAY], [line.relative_to(frame.area) for line in frame.text_lines])
-        looks_it = is_wide and looks_like_sport(frame[THUMBNAIL], frame.saliency, activity, not is_aimed)
+        looks_it = is_wide and looks_like_sport(frame[THUMBNAIL], frame[GRAY], frame.saliency, activity, not is_aimed)
         if not self._is_sport(looks_it, seconds):
             self._players = None
             return None
