@@ -1,7 +1,7 @@
 """`vidsal mask`."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -60,7 +60,8 @@ class MaskJob(Job[Result]):
         threshold = 0.5 if self.look.threshold is None else self.look.threshold
         follow = self.following.follower(self, session, outlines=True)
         with session.staging.opened(self.output) as file:
-            for seen in map(follow, self.observations(session, self.lookahead)):
+            for unread in map(follow, self.observations(session, self.lookahead)):
+                seen = replace(unread, map=unread.map_reader()())
                 shown = seen.map if self.look.map == "subject" else attention_map(seen)
                 line = {"frame": seen.number, "time": round(seen.time, 6), "shot": seen.shot}
                 boxes = [_box(part, seen) for part in parts_of(shown, threshold)]

@@ -1,10 +1,11 @@
 """Fits frames to what an encoder and container can hold, changing as little as possible."""
 
 from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
-from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from vidsal_av.media.pixels.colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, to_srgb
@@ -13,6 +14,9 @@ from vidsal_av.media.pixels.upright import shown_size
 from vidsal_av.vision.arrays import Size, resize, size_of
 
 from .encoders import pixel_format, traits_of
+
+if TYPE_CHECKING:
+    from .palette import Palette
 
 
 def flattened(frame: av.VideoFrame) -> av.VideoFrame:
@@ -44,7 +48,6 @@ class Conformer:
         self._profile = profile
         self.lost: set[str] = set()
         self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
-        self._palette: Graph | None = None
         traits = traits_of(encoder)
         keeps_aspect = traits.x26x and size is None
         self.pixel_aspect = pixel_aspect if keeps_aspect else Fraction(1)
@@ -78,13 +81,15 @@ class Conformer:
         if self._tone_map or (self._as_rgb and not self._alpha and not frame.format.is_rgb):
             frame = _srgb_frame(frame, self._tone_mapper)
         matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
-        format = "bgra" if self.format == "pal8" else self.format
+        format = "rgba" if self.format == "pal8" else self.format
         frame = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
-        if self.format != "pal8":
-            return frame
-        self._palette = self._palette or _palette_graph(frame)
-        self._palette.vpush(frame)
-        return timed_like(self._palette.vpull(), frame)
+        return self._palette.indexed(frame) if self.format == "pal8" else frame
+
+    @cached_property
+    def _palette(self) -> "Palette":
+        from .palette import Palette  # Other video should not wait for Pillow to load.
+
+        return Palette()
 
     def _is_done(self, frame: av.VideoFrame) -> bool:
         same_range = is_full_range(frame) == (self._range == ColorRange.JPEG)
@@ -110,15 +115,3 @@ def _srgb_frame(frame: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame
     result = timed_like(av.VideoFrame.from_ndarray(rgb, "rgba" if has_alpha(frame) else "rgb24"), frame)
     result.color_primaries = result.color_trc = BT709
     return result
-
-
-def _palette_graph(model: av.VideoFrame) -> Graph:
-    """Each frame gets a palette of its own, so that none has to be held back."""
-    graph = Graph()
-    source = graph.add_buffer(width=model.width, height=model.height, format=model.format, time_base=model.time_base)
-    split, palette = graph.add("split"), graph.add("palettegen", "stats_mode=single")
-    use = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
-    graph.link_nodes(source, split, use, graph.add("buffersink"))
-    split.link_to(palette, 1)
-    palette.link_to(use, 0, 1)
-    return graph
