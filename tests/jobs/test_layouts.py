@@ -98,3 +98,36 @@ def test_faces_stay_in_the_safe_area(talk, tmp_path):
     face = LEFT.relative_to(window.box(SIZE)).within(into.box(view.output))
     assert face.top > 0.12
     assert face.right < 0.88
+
+
+def test_a_screencast_follows_the_typing_at_a_size_that_can_be_read(tmp_path):
+    page = np.full((360, 640, 3), 30, np.uint8)
+    for row in range(12):
+        printed(page, f"total = sum(values[{row}:]) / count", (12, 24 + 28 * row), 0.5, (220, 220, 220), 1)
+    pages = []
+    for number in range(72):
+        pages.append(page.copy())
+        typed = printed(pages[-1], "print(total, count)"[: number // 4 + 1], (430, 200), 0.5, (250, 250, 120), 1)
+    path = planned(film(tmp_path / "in.mp4", pages), tmp_path, aspect="9:16", fit="auto")
+    assert shows(path, typed, 2.8)
+    assert path.window(2.8).width < 0.6 * SIZE[0]
+
+
+def test_sport_follows_the_running_players_and_not_a_larger_figure(tmp_path):
+    def player(image, x, y, height, shirt):
+        cv2.rectangle(image, (x - height // 6, y - height), (x + height // 6, y - height // 2), shirt, -1)
+        cv2.rectangle(image, (x - height // 8, y - height // 2), (x + height // 8, y), (20, 20, 20), -1)
+        cv2.circle(image, (x, y - height - height // 8), height // 8, (220, 170, 140), -1)
+
+    images = []
+    for number in range(72):
+        image = np.full((360, 640, 3), (70, 140, 50), np.uint8)
+        for line in (40, 320, 600):
+            cv2.line(image, (line, 0), (line, 360), (230, 230, 230), 2)
+        player(image, 110, 320, 62, (250, 230, 30))
+        for place in range(7):
+            x = 480 + 35 * np.sin(number / 9 + 2 * place) + 10 * (place % 3)
+            player(image, int(x), 70 + 40 * place, 26, (250, 250, 250) if place % 2 else (220, 30, 30))
+        images.append(image)
+    path = planned(film(tmp_path / "in.mp4", images), tmp_path, aspect="9:16", fit="auto")
+    assert all(shows(path, Box(0.72, 0.3, 0.82, 0.7), time) for time in TIMES[:72])

@@ -1,9 +1,11 @@
 """Several sizes, HLS and DASH, storyboards and numbered images."""
 
+import contextlib
 import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -167,3 +169,24 @@ def test_numbered_images_are_a_video_unless_a_file_has_that_name(tmp_path):
     assert times_of(tmp_path / "out.mp4") == pytest.approx(np.arange(5) / 10)
     cv2.imwrite(str(tmp_path / "%05d.png"), images[0])
     assert vidsal.mask(tmp_path / "%05d.png", tmp_path / "one.png").frames == 1
+
+
+@needs_ffmpeg
+def test_an_rtmp_server_gets_every_frame_and_the_sound(tmp_path):
+    source = write(tmp_path / "in.mp4", sliding(24)[0], sound=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        url = f"rtmp://127.0.0.1:{probe.getsockname()[1]}/live/key"
+    line = ["ffmpeg", "-nostdin", "-v", "quiet", "-listen", "1", "-i", url, "-c", "copy", tmp_path / "got.flv"]
+    server = subprocess.Popen(line)
+    try:
+        for _ in range(100):  # The server takes one connection, so it cannot be probed.
+            with contextlib.suppress(vidsal.OutputError):
+                vidsal.encode(source, url)
+                break
+            time.sleep(0.1)
+        server.wait(20)
+    finally:
+        server.kill()
+    assert len(pictures(tmp_path / "got.flv")) == 24
+    with av.open(tmp_path / "got.flv") as got:
+        assert got.streams.audio

@@ -270,3 +270,15 @@ def test_a_part_ends_at_its_end_even_amid_a_pause(tmp_path):
 def test_a_part_within_one_frame_gives_that_frame(tmp_path, clip):
     plain(clip, tmp_path / "out.mp4", start=0.51, end=0.53)
     assert alike(*pictures(tmp_path / "out.mp4"), pictures(clip)[12]) > 38
+
+
+def test_a_gif_gets_a_new_palette_for_new_colours(tmp_path):
+    ramp = np.tile(np.linspace(0, 255, 128), (64, 1))[..., None]
+    images = [(ramp * tint).astype(np.uint8) for tint in ((1, 0.2, 0), (0, 0.4, 1)) for _ in range(3)]
+    source = write(tmp_path / "in.mp4", images)
+    plain(source, tmp_path / "out.gif")
+    errors = [
+        np.abs(ours - theirs.astype(int))
+        for ours, theirs in zip(pictures(tmp_path / "out.gif"), pictures(source), strict=True)
+    ]
+    assert max(error.mean() for error in errors) < 2.5

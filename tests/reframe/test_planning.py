@@ -177,3 +177,9 @@ def test_a_path_as_people_save_it(tmp_path, encoding):
     text = json.dumps(json.loads(path.to_json()), indent="\t").replace("keyframes", "Keyframes").replace("\n", "\r\n")
     (tmp_path / "path.json").write_bytes(text.encode(encoding))
     assert CropPath.load(tmp_path / "path.json") == path
+
+
+def test_no_edge_runs_through_a_score_box_where_the_subject_leaves_room():
+    scores = Box(0.08, 0.05, 0.25, 0.12)
+    _, windows = plan([[blob(0.36)]] * 48, text=lambda _: scores)
+    assert all(window.x >= scores.right * 1920 and holds(window, blob(0.36)) for window in windows)

@@ -129,7 +129,8 @@ class Chain:
             if PRESENCE not in frame:
                 frame = frame.with_signal(PRESENCE, round(peak_level(saliency), 3))
             known = {name: getattr(frame, name) for name in _FIELDS}
-            finished.append(DrawableFrame(**known | {"shot": self._shot, "map": saliency}))
+            known.update(shot=self._shot, map=saliency)
+            finished.append(DrawableFrame(**known))
         if ended:
             self._intake, self._shot, self._highest_id = None, -1, 0
         return finished

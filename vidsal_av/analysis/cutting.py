@@ -17,7 +17,8 @@ class Cuts(Step):
     """A shot starts at the first frame from each of the `times` on."""
 
     def __init__(self, times: Sequence[float]) -> None:
-        self._times, self._last = sorted(time - _EARLY_SECONDS for time in times), inf
+        self._times = sorted(time - _EARLY_SECONDS for time in times)
+        self._last = inf
 
     def apply(self, frame: Frame) -> Frame:
         return self.marked(frame)

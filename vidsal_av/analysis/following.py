@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeVar
 
 import cv2
@@ -43,7 +42,9 @@ class Follower:
     """Leaves only the followed subjects on the map. With `outlines`, the network outlines one that the map lacks."""
 
     def __init__(self, trails: Sequence[Trail], outlines: bool) -> None:
-        self._trails, self._outlines, self._sampler = trails, outlines, PictureSampler()
+        self._trails = trails
+        self._outlines = outlines
+        self._sampler = PictureSampler()
 
     def __call__(self, seen: Seen) -> Seen:
         chosen = [trail.at(seen.time) for trail in self._trails if seen.time in trail.span]
@@ -54,7 +55,7 @@ class Follower:
         if seen.map.size:
             followed = replace(seen, map=self._map_of_all(subjects, seen))
         else:
-            followed = seen.with_signal(UNREAD_MAP, partial(self._map_of_all, subjects, seen))
+            followed = seen.with_signal(UNREAD_MAP, lambda: self._map_of_all(subjects, seen))
         followed = followed.with_signal(SUBJECTS, (*subjects, *others))
         followed = followed.with_signal(PRESENCE, 1.0).with_signal(CERTAINTY, 1.0)
         return followed.with_signal(FOLLOWED, frozenset(subject.id for subject in subjects))
@@ -64,7 +65,8 @@ class Follower:
         return np.maximum.reduce([self._map_of(subject, saliency, seen) for subject in subjects])
 
     def _map_of(self, subject: Subject, saliency: Array, seen: Observation) -> Array:
-        result, box = np.zeros_like(saliency), subject.box.clipped(WHOLE)
+        result = np.zeros_like(saliency)
+        box = subject.box.clipped(WHOLE)
         if box.of(saliency).mean() >= _ON_THE_MAP:
             near = box.grown(_MARGIN * box.width, _MARGIN * box.height).clipped(WHOLE)
             for other in (each.box for each in seen.subjects if each.face and each.id != subject.id):

@@ -14,7 +14,8 @@ class Hearing:
     """Takes decoded sound of any kind, and gives it out frame by frame."""
 
     def __init__(self) -> None:
-        self._resampler, self._kind = av.AudioResampler(), tuple[object, ...]()
+        self._resampler = av.AudioResampler()
+        self._kind = tuple[object, ...]()
         self._waiting: list[Array] = []
         self._count = 0
         self._start: float | None = None
@@ -22,12 +23,15 @@ class Hearing:
     def push(self, decoded: av.AudioFrame) -> None:
         kind = decoded.format.name, decoded.layout.name, decoded.rate
         if kind != self._kind:
-            self._kind, self._resampler = kind, av.AudioResampler("flt", "mono", Sound.rate)
+            self._kind = kind
+            self._resampler = av.AudioResampler("flt", "mono", Sound.rate)
         if self._start is None:
             self._start = decoded.time or 0.0
         gap = 0 if decoded.time is None else decoded.time - self._end
         if not -1 < gap < 1:
-            self._start, self._waiting, self._count = self._end + gap, [], 0
+            self._start = self._end + gap
+            self._waiting = []
+            self._count = 0
         elif gap > _DRIFT_SECONDS:
             self._add(np.zeros(round(gap * Sound.rate), np.float32))
         if not -1 < gap < -_DRIFT_SECONDS:  # Or it would overlap what came before.
@@ -48,7 +52,8 @@ class Hearing:
         samples = np.concatenate(parts)
         self._waiting[:0] = [samples[wanted:]] if taken > wanted else []
         sound = Sound(self._start, samples[:wanted])
-        self._start, self._count = self._start + wanted / Sound.rate, self._count - wanted
+        self._start = self._start + wanted / Sound.rate
+        self._count = self._count - wanted
         return sound
 
     @property

@@ -12,6 +12,7 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import BAR_MARKS, SOUND, Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.media.clock import Clock
+from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.media.pixels.upright import Upright, shown_size, upright
 from vidsal_av.vision.arrays import Array, Size, fit_long_side, ramp, resize, size_of
@@ -42,8 +43,11 @@ class Intake:
     """
 
     def __init__(self, pixel_aspect: Fraction, rate: float, array_format: str, listens: bool) -> None:
-        self._upright, self._sampler = Upright(pixel_aspect), PictureSampler()
-        self._area, self._number, self._clock = WHOLE, 0, Clock(_TICKS, round(_TICKS / rate))
+        self._upright = Upright(pixel_aspect)
+        self._sampler = PictureSampler()
+        self._area = WHOLE
+        self._number = 0
+        self._clock = Clock(_TICKS, round(_TICKS / rate))
         self._rate, self._array_format, self._arrays = rate, array_format, 0
         self._hearing = Hearing() if listens else None
 
@@ -63,7 +67,8 @@ class Intake:
             frame = av.VideoFrame.from_ndarray(array.copy(), "gray" if array.ndim == 2 else self._array_format)
         except (ValueError, AssertionError) as error:
             raise OptionError(f"a {array.dtype} array of shape {array.shape} is not {self._array_format}") from error
-        frame.pts, frame.time_base = self._arrays, 1 / Fraction(self._rate).limit_denominator(1001)
+        frame.pts = self._arrays
+        frame.time_base = 1 / Fraction(self._rate).limit_denominator(1001)
         self._arrays += 1
         return frame
 
@@ -76,7 +81,7 @@ class Intake:
         half = cv2.resize(image, None, fx=0.5, fy=0.5)
         thumbnail = cv2.resize(half, None, fx=0.5, fy=0.5)
         timed = source.time_base and source.pts is not None
-        time = self._clock.repair(round(source.time * _TICKS) if timed else None) / _TICKS
+        time = self._clock.repair(round(time_of(source) * _TICKS) if timed else None) / _TICKS
         duration = source.duration * float(source.time_base or 0)
         signals: dict[Key[Any], object] = {
             GRAY: cv2.cvtColor(half, cv2.COLOR_RGB2GRAY),
@@ -138,7 +143,7 @@ def unanalysed(decoded: Iterable[av.VideoFrame], pixel_aspect: Fraction) -> Iter
             pixel_aspect=aspect,
             size=shown_size(source, aspect),
             number=number,
-            time=source.time,
+            time=time_of(source),
             duration=source.duration * float(source.time_base or 0),
             starts_shot=number == 0,
         )

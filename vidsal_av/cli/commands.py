@@ -23,7 +23,8 @@ def _options(job: Any) -> list[click.Parameter]:
 
 
 def _option(parameter: Parameter) -> click.Option:
-    flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help
+    flag = f"--{parameter.name.replace('_', '-')}"
+    text = parameter.help
     if parameter.type is bool:
         return click.Option([flag], is_flag=True, help=text)
     if parameter.default not in (None, ()):

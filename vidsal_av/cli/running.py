@@ -31,7 +31,9 @@ def run(job: Any, quiet: bool, as_json: bool) -> int:
     gc.enable()  # PyAV's filter graphs are cycles, and some jobs make one for each frame.
     shows = not quiet and sys.stderr.isatty()
     _log_to_terminal(logging.INFO if shows else logging.WARNING)
-    cancel, has_begun, signals = threading.Event(), threading.Event(), list[tuple[int, float]]()
+    cancel = threading.Event()
+    has_begun = threading.Event()
+    signals = list[tuple[int, float]]()
 
     def hear(number: int, _frame: object) -> None:
         signals.append((number, time.monotonic()))
@@ -43,9 +45,8 @@ def run(job: Any, quiet: bool, as_json: bool) -> int:
 
     def is_given_up() -> bool:
         """A live recording is finished first, unless a second signal insists."""
-        grace = (
-            _GRACE_SECONDS if _reads_a_file(job) else _FINISHING_SECONDS if has_begun.is_set() else _LIVE_GRACE_SECONDS
-        )
+        live_grace = _FINISHING_SECONDS if has_begun.is_set() else _LIVE_GRACE_SECONDS
+        grace = _GRACE_SECONDS if _reads_a_file(job) else live_grace
         return time.monotonic() - signals[0][1] > grace or signals[-1][1] - signals[0][1] > _REPEAT_SECONDS
 
     for number in _SIGNALS:
@@ -112,7 +113,8 @@ def _in_background(job: Any) -> Future[Any]:
 
 
 def _log_to_terminal(level: int) -> None:
-    handler, logger = logging.StreamHandler(), logging.getLogger("vidsal_av")
+    handler = logging.StreamHandler()
+    logger = logging.getLogger("vidsal_av")
     handler.setFormatter(logging.Formatter("\r\x1b[K" * sys.stderr.isatty() + "vidsal: %(message)s"))
     logger.addHandler(handler)
     logger.setLevel(level)

@@ -31,7 +31,8 @@ def position_pieces(pane: Pane, start: float, axis: int) -> list[Piece]:
     for begin, end in pairwise([*times, times[-1] + 1]):
         span = end - begin
         first, middle, last = (pane.position(begin + span * part, start)[axis] for part in (0, 0.5, 1))
-        curve, slope = 2 * (first - 2 * middle + last) / span**2, (4 * middle - 3 * first - last) / span
+        curve = 2 * (first - 2 * middle + last) / span**2
+        slope = (4 * middle - 3 * first - last) / span
         formula = f"{first:.5f}"
         if max(abs(middle - first), abs(last - first)) > 1e-6:
             formula += f"+(ld(1)-{begin:.6f})*({slope:.7f}+{curve:.7f}*(ld(1)-{begin:.6f}))"
@@ -47,16 +48,13 @@ def chunks(pieces: Sequence[Piece]) -> list[tuple[float, list[Piece]]]:
     """Short runs of pieces, each with when to start using it. They overlap, so that the moment need not be exact."""
     pieces = _distinct(pieces)
     times = [piece.time for piece in pieces]
-    starts = times[::_PIECES_A_CHUNK]
-    return [
-        (
-            start,
-            pieces[
-                max(bisect_right(times, start - _OVERLAP_SECONDS) - 1, 0) : bisect_right(times, end + _OVERLAP_SECONDS)
-            ],
-        )
-        for start, end in pairwise([*starts, times[-1]])
-    ]
+
+    def covering(start: float, end: float) -> Sequence[Piece]:
+        first = max(bisect_right(times, start - _OVERLAP_SECONDS) - 1, 0)
+        return pieces[first : bisect_right(times, end + _OVERLAP_SECONDS)]
+
+    bounds = [*times[::_PIECES_A_CHUNK], times[-1]]
+    return [(start, list(covering(start, end))) for start, end in pairwise(bounds)]
 
 
 def _distinct(pieces: Sequence[Piece]) -> list[Piece]:

@@ -8,7 +8,8 @@ from .timeline import Clip, Timeline, document, element
 
 
 def fcpxml_project(timeline: Timeline) -> str:
-    root, media = element(None, "fcpxml", version="1.9"), timeline.media
+    root = element(None, "fcpxml", version="1.9")
+    media = timeline.media
     resources = element(root, "resources")
     for id, (width, height) in (("output", timeline.output), ("picture", timeline.picture)):
         element(resources, "format", id=id, frameDuration=_time(1, timeline), width=width, height=height)
@@ -65,7 +66,8 @@ def _add_clip(parent: Element, timeline: Timeline, clip: Clip, **placing: object
         for side, pixels in zip(("left", "top", "right", "bottom"), zip(*edges, strict=True), strict=True):
             _animate(trim, side, [f"{100 * each / height:.4f}" for each in pixels], timeline, clip)
     element(item, "adjust-conform", type="none")
-    transform, positions = element(item, "adjust-transform", scale=f"{clip.scale:.6f} {clip.scale:.6f}"), []
+    transform = element(item, "adjust-transform", scale=f"{clip.scale:.6f} {clip.scale:.6f}")
+    positions = []
     for _, x, y in clip.keyframes:  # From the output's middle, upwards, in hundredths of its height.
         left, top = clip.picture_corner(x, y)
         across, down = left + (width * clip.scale - output[0]) / 2, top + (height * clip.scale - output[1]) / 2

@@ -37,7 +37,8 @@ def ffmpeg_script(path: CropPath | FileName, pad: str = "blur") -> str:
     path = path if isinstance(path, CropPath) else CropPath.load(path)
     # Variable 0 turns ffmpeg's clock into the path's, which is variable 1. ffmpeg may move the first frame a little.
     # It also starts afresh wherever the source's size changes, and such a frame is not the first.
-    first, lead = path.shots[0].start, path.shots[0].start - path.start + _FIRST_FRAME_SECONDS
+    first = path.shots[0].start
+    lead = path.shots[0].start - path.start + _FIRST_FRAME_SECONDS
     clock = f"if(eq(n,0),st(0,if(lt(t,{lead:.6f}),{first:.6f}-t,{path.start:.6f})));st(1,t+ld(0))"
     lines = []
     for node in _graph(path, pad):
@@ -52,9 +53,12 @@ def apply_crop(stream: Any, path: CropPath | FileName, pad: str = "blur") -> Any
     import ffmpeg  # The optional extra.
 
     path = path if isinstance(path, CropPath) else CropPath.load(path)
-    clock, commands, nodes = f"st(1,t+{path.start:.6f})", list[str](), list[Node]()
+    clock = f"st(1,t+{path.start:.6f})"
+    commands = list[str]()
+    nodes = list[Node]()
     for node in _graph(path, pad):  # A command line holds only minutes of path; the rest is sent as it is needed.
-        name, arguments = f"{node.name}@vidsal{next(_names)}", dict(node.arguments)
+        name = f"{node.name}@vidsal{next(_names)}"
+        arguments = dict(node.arguments)
         for key, pieces in node.arguments.items():
             if not isinstance(pieces, str):
                 (_, arguments[key]), *later = chunks(pieces)
@@ -135,10 +139,9 @@ def _backdrop(source: str, size: Size, pad: str, out: str) -> Iterator[Node]:
         ]
     else:
         steps.append(("drawbox", {"c": f"0x{colour(pad).tobytes().hex()}", "t": "fill"}))
-    labels = [source, *(f"back{number}" for number in range(len(steps))), out]
-    for (name, arguments), (before, after) in zip(
-        [*steps, ("scale", _size(size))], itertools.pairwise(labels), strict=True
-    ):
+    steps.append(("scale", _size(size)))
+    labels = [source, *(f"back{number}" for number in range(len(steps) - 1)), out]
+    for (name, arguments), (before, after) in zip(steps, itertools.pairwise(labels), strict=True):
         yield Node([before], name, arguments, [after])
 
 

@@ -7,7 +7,9 @@ from .timeline import Clip, Timeline, document, element
 
 
 def mlt_project(timeline: Timeline) -> str:
-    (width, height), rate, shape = timeline.output, timeline.media.rate, Fraction(*timeline.output)
+    width, height = timeline.output
+    rate = timeline.media.rate
+    shape = Fraction(*timeline.output)
     root = element(None, "mlt", LC_NUMERIC="C", version="7.0.0", producer="timeline")
     last = timeline.end - timeline.first - 1
     element(
@@ -51,7 +53,8 @@ def _add_track(root: Element, timeline: Timeline, depth: int, clips: list[Clip])
             mlt_service="avformat",
         )
         _add_filters(producer, timeline, clip)
-    playlist, reached = element(root, "playlist", id=f"track{depth}"), timeline.first
+    playlist = element(root, "playlist", id=f"track{depth}")
+    reached = timeline.first
     _properties(playlist, **{"shotcut:video": 1, "shotcut:name": f"V{depth + 1}"})
     for clip in clips:
         if clip.first > reached:

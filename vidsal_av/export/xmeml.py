@@ -35,7 +35,8 @@ def xmeml_project(timeline: Timeline) -> str:
 
 
 def _clip_item(track: Element, timeline: Timeline, clip: Clip, kind: str) -> Element:
-    item, media = element(track, "clipitem", id=f"{kind}-{clip.first}"), timeline.media
+    item = element(track, "clipitem", id=f"{kind}-{clip.first}")
+    media = timeline.media
     _children(item, name=media.path.name, enabled="TRUE", duration=media.frames)
     _add_rate(item, media.rate)
     _children(
@@ -68,7 +69,8 @@ def _add_motion(item: Element, timeline: Timeline, clip: Clip) -> None:
         )
         _children(element(_at(centre, frame, clip), "value"), horiz=across, vert=down)
     if clip.needs_cropping(timeline.picture, timeline.output):
-        crop, (width, height) = _effect(item, "Crop", "crop"), timeline.picture
+        crop = _effect(item, "Crop", "crop")
+        width, height = timeline.picture
         sides = {name: _parameter(crop, name) for name in ("left", "right", "top", "bottom")}
         for frame, x, y in clip.keyframes:
             shares = x / width, 1 - (x + clip.size[0]) / width, y / height, 1 - (y + clip.size[1]) / height

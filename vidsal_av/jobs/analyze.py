@@ -28,7 +28,8 @@ class AnalyzeJob(Job[Result]):
         path, name = path_of(self.output), name_of(self.output)
         if is_named(self.output) and kind_of(self.output) != "mkv" and not (path and path.is_char_device()):
             raise OptionError(f"a stored analysis is a Matroska file: end {name} in .mkv")
-        target, recorder = session.staging.target(self.output), Recorder()
+        target = session.staging.target(self.output)
+        recorder = Recorder()
         maps = session.staging.scratch(self.output) / "maps"
         encoding = Encoding(format="matroska", codec_option=("level=1", "g=1", "threads=1"))
         output = Output(self.output, encoding, Carrying.NOTHING, is_mask=True, square_pixels=True, stand_in=maps)

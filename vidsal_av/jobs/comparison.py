@@ -62,7 +62,9 @@ class Comparison:
 
     def _plain_of_size(self, size: int) -> Path:
         """Search for the setting at which a plain encode has that size. Size falls about exponentially with CRF."""
-        steps, slope, tried = 0.0, _SLOPE, list[tuple[float, float, Path]]()
+        steps = 0.0
+        slope = _SLOPE
+        tried = list[tuple[float, float, Path]]()
         for attempt in range(_TRIES):
             target = self._file.parent / f"plain{attempt}"
             plain = Output(self._output.destination, self._coarser(steps), Carrying.NOTHING, stand_in=target)

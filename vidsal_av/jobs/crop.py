@@ -134,7 +134,8 @@ class CropJob(Job[CropResult]):
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
         for label, path in paths.items():
             path.fingerprint = session.info.fingerprint
-            path.start, path.end = self.span.start, None if self.end is None else self.span.end
+            path.start = self.span.start
+            path.end = None if self.end is None else self.span.end
             if review and self.review:
                 review.write(labelled(self.review, label), path)
         return paths

@@ -45,9 +45,7 @@ class CutoutJob(Job[Result]):
                 f"{name_of(self.output)} cannot hold transparency this way: "
                 "write .webm, .mov or PNGs with their usual codecs, or give --background blur or a colour"
             )
-        sinks, follow = (
-            self.sizing.sinks(session, self.look.renderer(), output),
-            self.following.follower(self, session, outlines=True),
-        )
+        sinks = self.sizing.sinks(session, self.look.renderer(), output)
+        follow = self.following.follower(self, session, outlines=True)
         session.render(self.chain_for(session, self.lookahead), sinks, partial(map, follow))
         return self.result(session)

@@ -71,10 +71,12 @@ class _Shared:
 
     def push(self, frame: Frame) -> list[av.VideoFrame]:
         if frame is not self._frame:
-            self._frame, self._pictures = frame, list(self._renderer.push(frame))
+            self._frame = frame
+            self._pictures = list(self._renderer.push(frame))
         return self._pictures
 
     def flush(self) -> list[av.VideoFrame]:
         if self._frame is not None:
-            self._frame, self._pictures = None, list(self._renderer.flush())
+            self._frame = None
+            self._pictures = list(self._renderer.flush())
         return self._pictures

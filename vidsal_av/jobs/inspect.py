@@ -47,7 +47,9 @@ class InspectJob(Job[Result]):
     def work(self, session: Session) -> Result:
         if self.analysis:
             raise OptionError("a stored analysis holds no stages to inspect")
-        kind, start, length = image_kind(self.output), self.span.start, session.length or self.count
+        kind = image_kind(self.output)
+        start = self.span.start
+        length = session.length or self.count
         times = sorted(parse_time("time", time) for time in self.time)
         watch = _Watch(times or [start + length * index / self.count for index in range(self.count)])
         tapped = (tap for step in self.chain_for(session, self.lookahead).filters for tap in watch.after(step))

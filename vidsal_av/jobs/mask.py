@@ -49,10 +49,8 @@ class MaskJob(Job[Result]):
         else:
             carrying = Carrying.PICTURE if self.track else Carrying.NOTHING
             output = Output(self.output, self.encoding, carrying, is_mask=True, square_pixels=True)
-            sink, follow = (
-                session.sink(self.look.renderer(), output),
-                self.following.follower(self, session, outlines=True),
-            )
+            sink = session.sink(self.look.renderer(), output)
+            follow = self.following.follower(self, session, outlines=True)
             session.render(self.chain_for(session, self.lookahead), [sink], partial(map, follow))
         return self.result(session)
 

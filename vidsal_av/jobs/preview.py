@@ -38,9 +38,12 @@ def write_preview(session: Session, name: FileName, chain: Chain, framing: Frami
         view = frame[VIEWS][0]
         size = size or fit_long_side(*view.output, min(side, max(view.output)), 2)
         pictures.append(picture := composed(frame.source, view.at_size(size), "blur", [VideoReformatter()]))
-        picture.pts, picture.duration, picture.time_base = len(pictures) - 1, 1, Fraction(1, rate)
+        picture.pts = len(pictures) - 1
+        picture.duration = 1
+        picture.time_base = Fraction(1, rate)
     output = Output(name, Encoding(crf=None if kind_of(name) in ("gif", "webp") else 24), Carrying.NOTHING)
-    height, trial = pictures[0].height, session.staging.scratch(name) / "preview"
+    height = pictures[0].height
+    trial = session.staging.scratch(name) / "preview"
     while True:
         sink = session.sink(None, replace(output, stand_in=trial, scaling=Scaling(height)))
         for picture in pictures:

@@ -30,7 +30,10 @@ class Review:
     """A renderer of the page's small copy, which notes the subjects too."""
 
     def __init__(self, job: Job[Any], session: Session, page: Destination) -> None:
-        self._job, self._session, self._notes, self._sampler = job, session, ReviewNotes(), PictureSampler()
+        self._job = job
+        self._session = session
+        self._notes = ReviewNotes()
+        self._sampler = PictureSampler()
         self._video = session.staging.scratch(page) / "review.mp4"
         self.sink = session.sink(
             self, Output(page, _ENCODING, Carrying.LIGHT_SOUND, square_pixels=True, stand_in=self._video)
@@ -58,10 +61,8 @@ def _command_of(job: Job[Any]) -> str:
     for name, value in (flat_values(job) | {"overwrite": True}).items():
         if parameters[name].python_only or value == parameters[name].default or name == "path":
             continue
-        flag, several = f"--{name.replace('_', '-')}", value if isinstance(value, tuple) else (value,)
-        words += (
-            [flag]
-            if value is True
-            else [word for each in several for word in (flag, name_of(each) if is_url(each) else str(each))]
-        )
+        flag = f"--{name.replace('_', '-')}"
+        several = value if isinstance(value, tuple) else (value,)
+        for each in several:
+            words += [flag] if each is True else [flag, name_of(each) if is_url(each) else str(each)]
     return shlex.join(words)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import av
 
 from vidsal_av.analysis.chain import Chain
+from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.pipeline.session import Session
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.stills.scoring import Candidate, ranked
@@ -33,7 +34,7 @@ class Sampler:
         looks = max(_LOOKS, 3 * self._wanted)
         if length and self._session.info.indexed:
             keyframes = reader.keyframes([span.start + length * (index + 0.5) / looks for index in range(looks)])
-            self._consider(frame for frame in keyframes if span.start <= frame.time < span.end)
+            self._consider(frame for frame in keyframes if span.start <= time_of(frame) < span.end)
         if not self._good_enough():
             short = (length or 0) * self._session.info.rate <= 2 * looks
             self._consider(_spaced(reader.frames(span, every_frame=short), length and length / looks))
@@ -51,12 +52,12 @@ class Sampler:
     def _consider(self, frames: Iterable[av.VideoFrame]) -> None:
         session = self._session
         for decoded in session.stages.ahead(frames, 2):
-            if decoded.time not in self.times:
-                self.times.add(decoded.time)
+            if time_of(decoded) not in self.times:
+                self.times.add(time_of(decoded))
                 self._kept += (Candidate.of(frame, self._framing) for frame in self._chain.run([decoded]))
                 if len(self._kept) > _SPARE * self._wanted + 4:
                     self._kept = ranked(self._kept, self._wanted + 4)
-                session.report_progress(decoded.time)
+                session.report_progress(time_of(decoded))
         self._kept = ranked(self._kept, self._wanted + 4)
 
 
@@ -64,6 +65,6 @@ def _spaced(frames: Iterable[av.VideoFrame], seconds: float | None) -> Iterator[
     """Frames that far apart; or, for a stream of unknown length, ever farther."""
     due = -math.inf
     for frame in frames:
-        if frame.time >= due:
-            due = frame.time + (0.9 * seconds if seconds else max(0.2, frame.time / _LOOKS))
+        if time_of(frame) >= due:
+            due = time_of(frame) + (0.9 * seconds if seconds else max(0.2, time_of(frame) / _LOOKS))
             yield frame

@@ -12,6 +12,7 @@ import numpy as np
 
 from vidsal_av.core.options import FileName
 from vidsal_av.media.names import name_of, renamed
+from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.upright import shown_size, upright
 from vidsal_av.media.write.images import ImageEncoder
 from vidsal_av.pipeline.session import Session
@@ -25,15 +26,16 @@ _SEEKING_SECONDS = 10  # Tiles this far apart are taken from keyframes.
 def write_storyboard(session: Session, name: FileName) -> None:
     """board.vtt gets board-1.jpg and so on beside it."""
     step = next((each for each in _STEPS_SECONDS if (session.length or 0) / each <= _MOST_TILES), _STEPS_SECONDS[-1])
-    encoder, tiles, cues = ImageEncoder("jpg", session.info.colour_profile), _tiles(session, step), list[str]()
+    encoder = ImageEncoder("jpg", session.info.colour_profile)
+    tiles = _tiles(session, step)
+    cues = list[str]()
     for number in itertools.count(1):
         if not (batch := list(itertools.islice(tiles, _COLUMNS * _ROWS))):
             break
-        (height, width), columns = batch[0].shape[:2], min(len(batch), _COLUMNS)
-        sheet, file = (
-            np.zeros((math.ceil(len(batch) / columns) * height, columns * width, 3), np.uint8),
-            f"{Path(name_of(name)).stem}-{number}.jpg",
-        )
+        height, width = batch[0].shape[:2]
+        columns = min(len(batch), _COLUMNS)
+        sheet = np.zeros((math.ceil(len(batch) / columns) * height, columns * width, 3), np.uint8)
+        file = f"{Path(name_of(name)).stem}-{number}.jpg"
         for place, tile in enumerate(batch):
             x, y = place % columns * width, place // columns * height
             sheet[y : y + height, x : x + width] = tile
@@ -51,7 +53,8 @@ def write_storyboard(session: Session, name: FileName) -> None:
 def _tiles(session: Session, step: int) -> Iterator[Array]:
     """For each step, the picture nearest its middle."""
     start, encoder = session.span.start, ImageEncoder("jpg")
-    count, made = max(math.ceil(session.length / step - 0.01), 1) if session.length else math.inf, 0
+    count = max(math.ceil(session.length / step - 0.01), 1) if session.length else math.inf
+    made = 0
     frames = session.reader.frames(session.span, every_frame=False)
     if step >= _SEEKING_SECONDS and session.info.indexed:
         frames = session.reader.keyframes(start + step * (index + 0.5) for index in range(int(count)))
@@ -62,11 +65,11 @@ def _tiles(session: Session, step: int) -> Iterator[Array]:
 
     for frame, aspect in upright(frames, session.info.pixel_aspect):
         session.stages.check()
-        while frame.time > start + step * (made + 0.5) and made < count:
+        while time_of(frame) > start + step * (made + 0.5) and made < count:
             made += 1
             yield small(*(last or (frame, aspect)))
         last = frame, aspect
-    while last and (made < count if session.length else not made or last[0].time > start + step * made):
+    while last and (made < count if session.length else not made or time_of(last[0]) > start + step * made):
         made += 1
         yield small(*last)
 

@@ -96,7 +96,8 @@ class ThumbnailJob(Job[ThumbnailResult]):
         chosen, stills, tiles = sampler.best(), [], {}
         encoder = ImageEncoder(image_kind(self.output, self.format), session.info.colour_profile)
         for candidate, target in zip(chosen[: self.count], self.targets(), strict=False):
-            time, view = candidate.frame.time, still_view(candidate.frame, framing)
+            time = candidate.frame.time
+            view = still_view(candidate.frame, framing)
             image = encoder.pixels(
                 composed(candidate.frame.source, view, "blur", [VideoReformatter() for _ in view.panes]), view.output
             )

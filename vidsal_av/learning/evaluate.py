@@ -103,14 +103,17 @@ class EvaluateJob(Options):
 def _curves(clips: list[Measures], kind: str) -> bytes:
     from matplotlib.figure import Figure  # Slow to import, and only plots need it.
 
-    figure, overall, data = Figure((10, 4.6), layout="constrained"), Measures.mean(clips), io.BytesIO()
+    figure = Figure((10, 4.6), layout="constrained")
+    overall = Measures.mean(clips)
+    data = io.BytesIO()
     left, right = figure.subplots(1, 2)
     for each in [*clips, overall]:
         precision, recall, false_positives = each.curves
         style = {"color": "C0", "linewidth": 2.5} if each is overall else {"color": "0.8", "linewidth": 0.8}
         left.plot(recall[recall > 0], precision[recall > 0], **style)
         right.plot([0, *false_positives], [0, *recall], **style)
-    scores, limits = overall.scores(), {"xlim": (0, 1), "ylim": (0, 1.01)}
+    scores = overall.scores()
+    limits = {"xlim": (0, 1), "ylim": (0, 1.01)}
     left.set(xlabel="Recall", ylabel="Precision", title=f"maxF {scores.max_f:.3f} (gray: each clip)", **limits)
     right.set(
         xlabel="False positive rate", ylabel="True positive rate", title=f"ROC area {scores.roc_area:.3f}", **limits

@@ -42,5 +42,6 @@ def fit(names: Sequence[str], clips: Sequence[Sequence[Examples]], start: Integr
     # Classes keep their true sizes here, which is what makes one half a sensible threshold.
     sigmoid = LogisticRegression().fit(fitted.margins(features)[:, None], subject, areas / areas.mean())
     weights = {name: round(float(weight), 3) for name, weight in fitted.weights.items()}
-    slope, shift = max(float(sigmoid.coef_[0, 0]), 0.01), float(sigmoid.intercept_[0])
+    slope = max(float(sigmoid.coef_[0, 0]), 0.01)
+    shift = float(sigmoid.intercept_[0])
     return Integrator(weights, round(float(fitted.bias), 3), round(slope, 3), round(shift, 3))

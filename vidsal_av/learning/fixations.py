@@ -64,7 +64,8 @@ def _frame_scores(frames: Iterable[Observation], fixations: Array) -> Iterable[t
 def gaze_scores(attention: Array, places: Array) -> tuple[float, float]:
     """NSS and CC, for (x, y) `places` in shares of the picture."""
     size = np.array(size_of(attention))
-    standard, density = (attention - attention.mean()) / max(attention.std(), 1e-6), np.zeros_like(attention)
+    standard = (attention - attention.mean()) / max(attention.std(), 1e-6)
+    density = np.zeros_like(attention)
     columns, rows = np.clip(places * size, 0, size - 1).astype(int).T
     np.add.at(density, (rows, columns), 1)
     density = cv2.GaussianBlur(density, (0, 0), _BLUR * size[0])

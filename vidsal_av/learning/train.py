@@ -53,7 +53,8 @@ class TrainJob(Options):
             raise OptionError("train writes a chain file, so it starts from one: give a name or a path")
         path = locate(self.analysing.chain)
         tables, place = _with_integrator(read_tables(path, self.analysing.model))
-        filters, clips = build_filters(tables, path), find_clips(self.data)
+        filters = build_filters(tables, path)
+        clips = find_clips(self.data)
         start = filters[place] if self.online else None
         earlier = {str(name) for step in filters[:place] for name in step.adds}
         with single_threaded_libraries(), Staging(self.overwrite, [path]) as staging:
@@ -95,7 +96,10 @@ def _with_integrator(tables: list[Table]) -> tuple[list[Table], int]:
     if "integrator" in names:
         return tables, names.index("integrator")
     if scorers := [name for name in names if name in ("trees", "geodesic", "manifold")]:
-        place, feature, before, after = names.index(scorers[-1]) + 1, scorers[-1], ["colour"], []
+        place = names.index(scorers[-1]) + 1
+        feature = scorers[-1]
+        before = ["colour"]
+        after = []
     elif "network" in names:
         place, feature = names.index("network") + 1, "pooled"
         before, after = ["tracker", "pool", "speed", "colour"], [{"name": "paint", "keep": 0.5}]

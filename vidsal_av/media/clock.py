@@ -28,5 +28,7 @@ class Clock:
                 time = last + step
             elif time <= last:  # Short steps let the true clock catch up, so sound stays in sync.
                 time = last + max(step // 2, 1)
-        self._given, self._last, self._step = given, time, duration or step
+        self._given = given
+        self._last = time
+        self._step = duration or step
         return time

@@ -26,7 +26,8 @@ def later_timecode(timecode: str, seconds: float, rate: Fraction) -> str:
     if (count := frames_of(timecode, rate)) is None:
         return timecode
     count += math.ceil(seconds * rate - 1e-3)
-    whole, skipped = max(round(rate), 1), _skipped_a_minute(timecode, rate)
+    whole = max(round(rate), 1)
+    skipped = _skipped_a_minute(timecode, rate)
     tens, rest = divmod(count, 600 * whole - 9 * skipped)
     count += skipped * (9 * tens + max(rest - skipped, 0) // (60 * whole - skipped))
     second, frame = divmod(count, whole)

@@ -27,9 +27,8 @@ def read_faces(luma: Array, peak: int, shown: Size, boxes: Sequence[Box]) -> lis
     cuttings = np.stack([_cutting(luma, box.centre, reach) for box, reach in zip(boxes, reaches, strict=True)])
     found = loaded(BUILT_IN).run({"gray": cuttings[:, None] / np.float32(peak)}, ["logit", "box", "expression"])
     faces = []
-    for box, (across, down), logit, place, expression in zip(
-        boxes, reaches, *(each.tolist() for each in found.values()), strict=True
-    ):
+    readings = zip(*(each.tolist() for each in found.values()), strict=True)
+    for box, (across, down), (logit, place, expression) in zip(boxes, reaches, readings, strict=True):
         x, y = box.centre[0] + place[0] * across, box.centre[1] + place[1] * down
         mouth_open, _, eye_height, turn = expression
         where = Box(x, y, x, y).grown(exp(min(place[2], 1)) * across / 2, exp(min(place[3], 1)) * down / 2)

@@ -69,6 +69,8 @@ def _face_boxes(cells: Array) -> list[tuple[float, Box]]:
     boxes = []
     for row, column in sorted(peaks.tolist(), key=lambda peak: -logits[*peak])[:_MOST_FACES]:
         logit, across, down, log_size = cells[:, row, column].tolist()
-        x, y, half = column + 0.5 + across, row + 0.5 + down, float(np.exp(min(log_size, 5))) / 2
+        x = column + 0.5 + across
+        y = row + 0.5 + down
+        half = float(np.exp(min(log_size, 5))) / 2
         boxes.append((logit, Box((x - half) / columns, (y - half) / rows, (x + half) / columns, (y + half) / rows)))
     return boxes

@@ -105,7 +105,8 @@ class Sink:
                 numbered(output.destination, 0) if is_series(output.destination) else output.destination
             )
         else:
-            self._container, self.streams = output.container, self._carriage.streams(surroundings.reader.info)
+            self._container = output.container
+            self.streams = self._carriage.streams(surroundings.reader.info)
             if output.is_ladder and (output.scaling or output.encoding.bitrate):
                 raise OptionError("HLS and DASH take their sizes and bit rates from --ladder")
             if output.is_ladder:

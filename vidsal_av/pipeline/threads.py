@@ -111,7 +111,9 @@ class _Pools:
     """OpenCV's and BLAS's own threads only get in the way of ours. They come back when the last job ends."""
 
     def __init__(self) -> None:
-        self._lock, self._users, self._restore = threading.Lock(), 0, ExitStack()
+        self._lock = threading.Lock()
+        self._users = 0
+        self._restore = ExitStack()
 
     @contextmanager
     def single(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import parse_time
 from vidsal_av.core.subject import Subject
+from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.media.span import ALL_OF_IT, Span, parse_span
 from vidsal_av.reframe.shapes import parse_point
@@ -101,8 +102,9 @@ def _of_click(click: Click, shot: Sequence[Moment], span: Span, pictures: Pictur
     if hit and (trail := _of_subject(hit[0].id, shot, span)):
         return trail
     first = shot[max(shot.index(moment) - _MOST_BEHIND, 0)].time
-    sampler, size = PictureSampler(), fit_long_side(*moment.size, _TRACKING_SIDE, 2)
-    small = ((frame.time, sampler.rgb(frame, WHOLE, size)) for frame in pictures(Span(first, span.end)))
+    sampler = PictureSampler()
+    size = fit_long_side(*moment.size, _TRACKING_SIDE, 2)
+    small = ((time_of(frame), sampler.rgb(frame, WHOLE, size)) for frame in pictures(Span(first, span.end)))
     behind = []
     for timed in small:
         behind.append(timed)

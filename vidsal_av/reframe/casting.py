@@ -99,10 +99,8 @@ class Caster:
         for first in range(len(people)):
             cast = Cast([people[first].id])
             for person in people[first + 1 :]:
-                heads, room = (
-                    heads_of(people, cast | {person.id}),
-                    _LEANING_ROOM if cast | {person.id} <= self.cast else _ROOM,
-                )
+                heads = heads_of(people, cast | {person.id})
+                room = _LEANING_ROOM if cast | {person.id} <= self.cast else _ROOM
                 if heads and self._fits(heads, room):
                     cast |= {person.id}
             if not any(cast <= group for group in groups):

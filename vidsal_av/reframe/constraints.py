@@ -70,7 +70,8 @@ class SaliencyTarget:
         return [across, down]
 
     def _own_parts(self, axis: int, samples: Sequence[Sample], profiles: Array) -> Array:
-        cells, times = self._cells(axis, profiles), np.array([sample.time for sample in samples])
+        cells = self._cells(axis, profiles)
+        times = np.array([sample.time for sample in samples])
         seconds = np.array([sample.seconds * sample.sureness for sample in samples])
         route = follow_subject(profiles, seconds, cells, self._chosen[axis])
         self._chosen[axis] = route[min(int(np.searchsorted(times, times[0] + _SETTLED_SECONDS - 1e-6)), len(route) - 1)]
@@ -93,12 +94,15 @@ def _head_first(profile: Array, window: float) -> Array:
 
 def _holding(samples: Sequence[Sample], profiles: Array, length: float, window: float) -> list[Constraint]:
     """The places that hold each profile, which spans `length` pixels."""
-    shown, profiles = profiles.max(axis=1) > 1e-3, profiles.astype(float) + 1e-9
-    cell, places = length / profiles.shape[1], np.linspace(0, length - window, _PLACES)
+    shown = profiles.max(axis=1) > 1e-3
+    profiles = profiles.astype(float) + 1e-9
+    cell = length / profiles.shape[1]
+    places = np.linspace(0, length - window, _PLACES)
     held = _weight_before(profiles, (places + window) / cell) - _weight_before(profiles, places / cell)
     best, totals = held.max(axis=1), profiles.sum(axis=1)
     good = held[:, None] >= np.outer(best, _SHARES)[..., None]  # (samples, shares, places)
-    lowest, highest = places[good.argmax(axis=2)], places[::-1][good[..., ::-1].argmax(axis=2)]
+    lowest = places[good.argmax(axis=2)]
+    highest = places[::-1][good[..., ::-1].argmax(axis=2)]
     middles = profiles @ (np.arange(profiles.shape[1]) + 0.5) * cell / totals
     centred = np.clip(middles - window / 2, lowest[:, 0], highest[:, 0])
     urgencies = np.where(best > 0.95 * totals, FITTING_URGENCY, 1)

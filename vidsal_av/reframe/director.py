@@ -41,7 +41,9 @@ class Director:
     """For one shot of the source."""
 
     def __init__(self, framing: Framing, room: Room, output: Size, lookahead: float, with_bars: bool) -> None:
-        self._framing, self._room, self._layouts = framing, room, Layouts(room, output, framing.safe_area)
+        self._framing = framing
+        self._room = room
+        self._layouts = Layouts(room, output, framing.safe_area)
         self._caster = Caster(room.widest_share, framing.min_hold, lookahead)
         self._built: tuple[object, Layout] | None = None
         self._kind, self._since = "", -inf
@@ -168,7 +170,8 @@ class Director:
     def _with_presenter(self, ahead: Sequence[Sample], people: Sequence[Person]) -> Direction | None:
         self._pair = [max(people, key=lambda person: person.face.height).id] if people else self._pair
         if self._built is None or self._built[0] != ("screen", None):
-            screen, presenter = _screen_of(ahead), next((each for each in people if each.id in self._pair), None)
+            screen = _screen_of(ahead)
+            presenter = next((each for each in people if each.id in self._pair), None)
             if not (screen and presenter and (layout := self._layouts.screen_above(screen, presenter))):
                 return None
             self._built = ("screen", None), layout

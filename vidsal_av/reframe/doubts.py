@@ -9,13 +9,11 @@ from .path import Doubt
 from .samples import Sample
 from .view import View
 
-FACE_CUT, TEXT_CUT, EQUALS, NO_SUBJECT, LOST = (
-    "a face is cut",
-    "text is cut",
-    "two equal candidates",
-    "no clear subject",
-    "subject lost",
-)
+FACE_CUT = "a face is cut"
+TEXT_CUT = "text is cut"
+EQUALS = "two equal candidates"
+NO_SUBJECT = "no clear subject"
+LOST = "subject lost"
 _SLICED = 0.15, 0.88  # The shares of a box between which it is neither in nor out.
 _SMALLEST_FACE = 0.06
 _UNSURE = 0.3

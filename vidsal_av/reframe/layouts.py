@@ -52,12 +52,9 @@ class Layouts:
     def padded(self, shown: Box, kept: Box | None, with_bars: bool) -> Layout:
         """As much of the picture as holds `shown`, and no more."""
         room = self._room
-        width, height = (
-            min(max(span * side, least), most)
-            for span, side, least, most in zip(
-                (shown.width, shown.height), room.picture, room.widest, room.whole, strict=True
-            )
-        )
+        width, height = np.clip(
+            np.multiply((shown.width, shown.height), room.picture), room.widest, room.whole
+        ).tolist()
         size = even(width, room.whole[0]), even(room.picture[1] if with_bars else height, room.picture[1])
         if self.safe == WHOLE:
             return Layout((PanePlan(size, room.limits(size, kept)),), pad=True)
@@ -75,7 +72,8 @@ class Layouts:
         else:
             half = height // 4 * 2
             intos = Window(0, 0, width, half), Window(0, half, width, height - half)
-        faces, ratio = [person.face.height * picture[1] for person in pair], intos[0].width / intos[0].height
+        faces = [person.face.height * picture[1] for person in pair]
+        ratio = intos[0].width / intos[0].height
         apart = abs(pair[0].face.centre[0] - pair[1].face.centre[0]) * picture[0]
         tallest = largest_window(self._room.whole, ratio)[1]
         in_faces = max(

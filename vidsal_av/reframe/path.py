@@ -68,7 +68,8 @@ class Pane(Struct, kw_only=True, forbid_unknown_fields=True):
     def _velocity(self, towards: int) -> complex:
         if not 0 < towards < len(self.keyframes):
             return 0
-        before, after = self.keyframes[towards - 1], self.keyframes[towards]
+        before = self.keyframes[towards - 1]
+        after = self.keyframes[towards]
         return complex(after.x - before.x, after.y - before.y) / (after.time - before.time)
 
 
@@ -121,7 +122,9 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         return self.shots[max(bisect_right(self.shots, time + SLACK_SECONDS, key=lambda shot: shot.start) - 1, 0)]
 
     def view(self, time: float) -> View:
-        shot, picture, output = self.shot_at(time), self.source.size, self.output.size
+        shot = self.shot_at(time)
+        picture = self.source.size
+        output = self.output.size
         panes = tuple((pane.window(time, shot.start, picture), into) for pane, into in shot.placed_panes(output))
         return View(picture, output, panes)
 

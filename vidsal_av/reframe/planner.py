@@ -48,7 +48,9 @@ class Planner:
         self._path: CropPath | None = None
         self._director: Director | None = None
         self._take: Take | None = None
-        self._doubts, self._ratio, self._end = Doubts(), framing.ratio, inf
+        self._doubts = Doubts()
+        self._ratio = framing.ratio
+        self._end = inf
 
     def push(self, seen: Observation) -> list[float]:
         """The times whose `view` is now known."""
@@ -118,7 +120,8 @@ class Planner:
     def _new_path(self, first: _Waiting) -> CropPath:
         """The output's size comes from the smallest picture in sight, as an opening fade hides the bars."""
         room = self._room(first.size, min((frame.area for frame in self._waiting), key=lambda area: area.area))
-        self._ratio, output = room.ratio, self._framing.output_size or room.widest
+        self._ratio = room.ratio
+        output = self._framing.output_size or room.widest
         return CropPath(source=Dimensions(*first.size), output=Dimensions(*output), shots=[])
 
     def _room(self, size: Size, area: Box) -> Room:

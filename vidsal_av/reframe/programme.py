@@ -128,7 +128,8 @@ def _cheapest(objective: Sequence[Term], known: Sequence[float]) -> Array:
     solver.silent()
     solver.setOptionValue("presolve", "off")
     solver.addRows(unknowns, np.zeros(unknowns), np.zeros(unknowns), 0, np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-    costs, starts = np.concatenate([high, -low]), np.searchsorted(which, np.arange(count))
+    costs = np.concatenate([high, -low])
+    starts = np.searchsorted(which, np.arange(count))
     solver.addCols(
         count, costs, np.zeros(count), np.tile(weights, 2), len(places), starts, places, columns[which, places]
     )

@@ -63,7 +63,8 @@ class Sample:
     def _attention(self) -> tuple[Array, float]:
         """Worked out only when it is needed, which it is not while the window follows faces."""
         full = self.read_map()
-        saliency, presence = resize(full, (full.shape[1] // 2, full.shape[0] // 2)), self.presence
+        saliency = resize(full, (full.shape[1] // 2, full.shape[0] // 2))
+        presence = self.presence
         if not self.followed and (boxes := self._instead_of_map()) is not None:
             saliency[:], presence = 0, 1
             for box in boxes:
@@ -104,7 +105,8 @@ def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: S
         return not any(map(box.centred_in, ignored))
 
     people = {each.id: _person(each) for each in seen.subjects if each.face and counts(each.face.box)}
-    text, setting = tuple(filter(counts, seen.text_lines)), seen.get(SETTING, Setting())
+    text = tuple(filter(counts, seen.text_lines))
+    setting = seen.get(SETTING, Setting())
     logos = tuple(line for line in text if line.width < _LOGO_WIDTH and abs(line.centre[0] - 0.5) > _LOGO_OFFSET)
     logos = text if setting.play else logos  # Hoardings and scores are not worth shrinking the play for.
     return Sample(

@@ -18,7 +18,10 @@ _SHORTEST_SECONDS = 1  # Where faces come and go faster, as in a whip pan, cuts 
 
 class Take:
     def __init__(self, start: float, direction: Direction, picture: Size, camera: str) -> None:
-        self._layout, self._picture, self._camera, start = direction.layout, picture, camera, round(start, 6)
+        self._layout = direction.layout
+        self._picture = picture
+        self._camera = camera
+        start = round(start, 6)
         self.casts = direction.casts
         self._targets = [PaneTarget(picture, plan.size, plan.safe, plan.limits) for plan in self._layout.panes]
         self._solvers, panes = [], []

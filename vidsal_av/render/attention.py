@@ -52,11 +52,8 @@ def _face_blob(person: Subject) -> tuple[Box, float, float]:
     box = person.face.box
     middle = 1 - abs(box.centre[0] - 0.5)
     pull = np.interp(person.speaking, (0, 1), (_LISTENER, 1)) * np.interp(person.saliency, (0, 1), (_OFF_THE_MAP, 1))
-    return (
-        box.shifted(_NOSE_AHEAD * np.sin(person.face.turn) * box.width, _NOSE_BELOW * box.height),
-        _FACE_SPREAD,
-        float(pull * middle * min(box.height / 0.1, 1)),
-    )
+    nose = box.shifted(_NOSE_AHEAD * np.sin(person.face.turn) * box.width, _NOSE_BELOW * box.height)
+    return nose, _FACE_SPREAD, float(pull * middle * min(box.height / 0.1, 1))
 
 
 def _head_blob(subject: Subject) -> tuple[Box, float, float]:

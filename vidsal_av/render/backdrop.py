@@ -25,7 +25,8 @@ class Backdrop:
     """It covers the picture, keeps its own speed, and starts with the first frame that it is asked for."""
 
     def __init__(self, name: str) -> None:
-        self._frames, self._scalers = _looped(name), [VideoReformatter() for _ in range(3)]
+        self._frames = _looped(name)
+        self._scalers = [VideoReformatter() for _ in range(3)]
         self._end, self._picture, self._aspect = next(self._frames)
         self._start: float | None = None
         self._fitted: av.VideoFrame | None = None

@@ -40,7 +40,7 @@ class Cutout(Look):
     def __post_init__(self) -> None:
         super().__post_init__()
         word = self.background.strip().lower() if isinstance(self.background, str) else ""
-        if word in ("transparent", "blur") or is_colour(word):
+        if _is_word(word):
             object.__setattr__(self, "background", "blur" if word == "transparent" and self.blur else word)
         elif not (is_url(self.background) or Path(self.background).exists()):
             raise OptionError(f"background '{self.background}' is not a colour or a file: give blur, #RRGGBB or a file")
@@ -49,9 +49,7 @@ class Cutout(Look):
 
     @property
     def background_file(self) -> str | None:
-        is_word = self.background in ("transparent", "blur") or (
-            isinstance(self.background, str) and is_colour(self.background)
-        )
+        is_word = isinstance(self.background, str) and _is_word(self.background)
         return None if is_word else str(self.background)
 
     def render(self, frame: Frame) -> av.VideoFrame:
@@ -63,20 +61,16 @@ class Cutout(Look):
 
 class _Cutter:
     def __init__(self, look: Cutout) -> None:
-        self._look, self._backdrop = look, look.background_file and Backdrop(look.background_file)
+        self._look = look
+        self._backdrop = look.background_file and Backdrop(look.background_file)
         self._matte: Matte | None = None
 
     def push(self, frame: Frame) -> list[av.VideoFrame]:
-        if (
-            self._look.background == "transparent"
-            and "p12" in (name := frame.source.format.name)
-            and not has_alpha(frame.source)
-        ):
+        is_transparent, name = self._look.background == "transparent", frame.source.format.name
+        if is_transparent and "p12" in name and not has_alpha(frame.source):  # Few 12-bit formats have alpha.
             frame = replace(frame, source=frame.source.reformat(format=name.replace("p12", "p16")))
         self._matte = matte = Matte(frame, self._matte)
-        return [
-            _with_alpha(frame.source, matte) if self._look.background == "transparent" else self._over(frame, matte)
-        ]
+        return [_with_alpha(frame.source, matte) if is_transparent else self._over(frame, matte)]
 
     def flush(self) -> list[av.VideoFrame]:
         return []
@@ -86,7 +80,8 @@ class _Cutter:
         if not has_alpha(source):
             matte.lay_subject(result, blends=True)
             return result
-        behind, peak = [plane.astype(np.float32) for plane in planes(result)[:3]], 2 ** depth(source) - 1
+        behind = [plane.astype(np.float32) for plane in planes(result)[:3]]
+        peak = 2 ** depth(source) - 1
         matte.lay_subject(result, blends=True)
         for plane, old in zip(planes(result), behind, strict=False):  # What the source hides stays hidden.
             plane[:] = old + (plane - old) * resize(planes(source)[3], size_of(plane)) / peak + 0.5
@@ -103,6 +98,10 @@ class _Cutter:
             return fill(result, flat(str(self._look.background), source, (2, 2)))
         hidden = cv2.dilate(frame.map, np.ones((_HALO_CELLS,) * 2, np.uint8))
         return fill(result, blurred(source, np.minimum(3 * hidden, 1), self._look.blur or 1))
+
+
+def _is_word(background: str) -> bool:
+    return background in ("transparent", "blur") or is_colour(background)
 
 
 def _with_alpha(source: av.VideoFrame, matte: Matte) -> av.VideoFrame:

@@ -46,7 +46,9 @@ class RoiTagger:
     def __init__(self, strength: float, gain: float = 1) -> None:
         """`gain` turns x264's offsets into those of another encoder."""
         self._span, self._gain = strength * _QP_SPAN, gain
-        self._time, self._importance, self._sureness = 0.0, np.empty(0), 0.0
+        self._time = 0.0
+        self._importance = np.empty(0)
+        self._sureness = 0.0
         self._tagger: Lavfi | None = None
         self._tagged_levels, self._tagged_time = np.empty(0, int), 0.0
 

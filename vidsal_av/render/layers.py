@@ -49,11 +49,9 @@ def flat(name: str, frame: av.VideoFrame, size: Size) -> Layer:
 def blurred(frame: av.VideoFrame, hidden: Array | None = None, strength: float = 1) -> Layer:
     """The frame far out of focus. What `hidden` marks is left out, so that a subject does not glow into it."""
     size = fit_long_side(frame.width, frame.height, round(_BLUR_SIDE / strength))
-    seen = (
-        np.ones(size[::-1], np.float32)
-        if hidden is None
-        else 1.0001 - cv2.resize(hidden, size, interpolation=cv2.INTER_AREA)
-    )
+    seen = np.ones(size[::-1], np.float32)
+    if hidden is not None:
+        seen = 1.0001 - cv2.resize(hidden, size, interpolation=cv2.INTER_AREA)
     small = [resize(resize(plane, (2 * size[0], 2 * size[1])), size) * seen for plane in planes(frame)[:3]]
     weighted = cv2.merge([*small, seen])
     # Deep behind the subject nothing near is seen, and what is far stands in.

@@ -23,7 +23,8 @@ class Matte:
     def __init__(self, frame: Frame, before: "Matte | None") -> None:
         from vidsal_av.vision.matting import alpha_of, edge_of  # Numba is slow to import.
 
-        self._source, self._peak = frame.source, 2 ** depth(frame.source) - 1
+        self._source = frame.source
+        self._peak = 2 ** depth(frame.source) - 1
         colours = planes(frame.source)[:3]
         self._edge = edge_of(frame.map, colours, self._peak, frame.source.format.is_rgb)
         last: tuple[Array, Array] = colours[0], np.empty((0, 0), np.uint8)

@@ -23,7 +23,8 @@ _COLOURS = {
 @cache
 def colormap(name: str) -> Array:
     """(256, 3) sRGB bytes."""
-    ramp, key = np.arange(256, dtype=np.uint8)[:, None], name.strip().lower().replace("grey", "gray")
+    ramp = np.arange(256, dtype=np.uint8)[:, None]
+    key = name.strip().lower().replace("grey", "gray")
     if key == "gray":
         return np.repeat(ramp, 3, axis=1)
     if key not in _COLORMAPS:

@@ -46,7 +46,8 @@ def composed(source: av.VideoFrame, view: View, pad: str, scalers: Sequence[Vide
     ]
     if view.is_one_window:
         return parts[0]
-    result, (width, height) = blank_like(parts[0], view.output), view.output
+    result = blank_like(parts[0], view.output)
+    width, height = view.output
     if not _tile_it([into for _, into in view.panes], view.output):
         fill(result, _backdrop(parts[0], width / height) if pad == "blur" else flat(pad, result, (2, 2)))
         for alpha in planes(result)[3:]:
@@ -77,7 +78,8 @@ def outlined(source: av.VideoFrame, view: View) -> av.VideoFrame:
     """The uncropped frame, dimmed outside the windows and with a line around each."""
     size = max(source.width // 2, 1), max(source.height // 2, 1)
     boxes = [window.box(view.picture) for window, _ in view.panes]
-    alpha, layer = np.full(size[::-1], 0.55, np.float32), flat("black", source, size)
+    alpha = np.full(size[::-1], 0.55, np.float32)
+    layer = flat("black", source, size)
     line = max(1, max(size) // 400)
     for box in boxes:
         box.of(alpha)[:] = 1

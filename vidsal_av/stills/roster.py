@@ -38,7 +38,9 @@ def roster_of(observations: Iterable[Observation]) -> list[Listed]:
             if subject.speaking > 0.5:
                 _extend(entry.speaks, seen)
             if (merit := _merit(subject)) > merits.get(subject.id, -1):
-                merits[subject.id], entry.time, entry.box = merit, seen.time, _portrait(subject)
+                merits[subject.id] = merit
+                entry.time = seen.time
+                entry.box = _portrait(subject)
     for entry in listed.values():
         entry.speaks = [(start, end) for start, end in entry.speaks if end - start >= _SHORTEST_SPEECH]
     shortest = min(_SHORTEST_SHOWING, (times[1] - times[0]) / 2)

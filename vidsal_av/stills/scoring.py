@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 import cv2
 import numpy as np
@@ -41,10 +40,10 @@ class Candidate:
 
 def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
     """The best `count`, best first. Each choice marks down those like it."""
-    scores, colours, layouts, times = (
-        np.array([attrgetter(name)(each) for each in candidates])
-        for name in ("score", "colours", "layout", "frame.time")
-    )
+    scores = np.array([each.score for each in candidates])
+    colours = np.array([each.colours for each in candidates])
+    layouts = np.array([each.layout for each in candidates])
+    times = np.array([each.frame.time for each in candidates])
     worth, chosen = scores.copy(), list[Candidate]()
     for _ in range(min(count, len(candidates))):
         best = int(worth.argmax())

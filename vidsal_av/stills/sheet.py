@@ -13,10 +13,12 @@ _GAP, _LABEL, _LINE = 4, 20, 16
 def contact_sheet(tiles: Sequence[tuple[str, Array]], columns: int, side: int = 320) -> Array:
     """sRGB, with each tile scaled to the first one's shape under its label."""
     width, height = size = fit_long_side(*size_of(tiles[0][1]), side)
-    rows, heading = -(-len(tiles) // columns), _LABEL + _LINE * max(label.count("\n") for label, _ in tiles)
+    rows = -(-len(tiles) // columns)
+    heading = _LABEL + _LINE * max(label.count("\n") for label, _ in tiles)
     sheet = np.full((rows * (height + heading) + _GAP, columns * (width + _GAP) + _GAP, 3), 24, np.uint8)
     for index, (label, image) in enumerate(tiles):
-        x, top = index % columns * (width + _GAP) + _GAP, index // columns * (height + heading)
+        x = index % columns * (width + _GAP) + _GAP
+        top = index // columns * (height + heading)
         tile = np.atleast_3d(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
         sheet[top + heading : top + heading + height, x : x + width] = tile[..., :3]
         for number, line in enumerate(label.split("\n")):

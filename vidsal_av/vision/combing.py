@@ -49,5 +49,6 @@ def _teeth(gray: Array) -> Array:
 def _roughness(outer: Array, middle: Array, reach: int) -> Array:
     """How far each row of `middle` lies from the mean of the rows of `outer` that are `reach` above and below it."""
     rows = len(outer)
-    above, below = outer[2 - reach : rows - 2 - reach], outer[2 + reach : rows - 2 + reach]
+    above = outer[2 - reach : rows - 2 - reach]
+    below = outer[2 + reach : rows - 2 + reach]
     return cv2.absdiff(cv2.addWeighted(above, 0.5, below, 0.5, 0), middle[2:-2])

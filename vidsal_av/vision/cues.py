@@ -17,12 +17,15 @@ class Cues:
 
     def __init__(self, regions: Regions, gray: Array, relative_speed: Array) -> None:
         size = np.array(size_of(regions.labels))
-        self._regions, self._places = regions, regions.centres * size.max() / size - 0.5
+        self._regions = regions
+        self._places = regions.centres * size.max() / size - 0.5
         texture = np.sqrt(regions.mean(gradient(gray)) / 255)
         looks = np.column_stack([regions.colours * (0.7, 1.3, 1.3), 0.6 * texture])
-        self._unlike, apart = distances(looks, looks), distances(regions.centres, regions.centres)
+        self._unlike = distances(looks, looks)
+        apart = distances(regions.centres, regions.centres)
         areas = regions.areas.astype(np.float32)
-        alike, near = np.exp(self._unlike**2 * -80) * areas, np.exp(apart**2 * -40) * areas
+        alike = np.exp(self._unlike**2 * -80) * areas
+        near = np.exp(apart**2 * -40) * areas
         step = (regions.touching * np.exp(self._unlike * -20) + np.eye(len(regions))).astype(np.float32)
         self._alike, self._near, self._both, self._step = (
             weights / weights.sum(axis=1, keepdims=True) for weights in (alike, near, alike * near, step)

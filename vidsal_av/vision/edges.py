@@ -14,7 +14,8 @@ def gradient(image: Array) -> Array:
 
 def boundaries(rgb: Array, scales: int = 3) -> Array:
     """The Lab gradient over several scales, as 0..1. Contours show at all of them, texture only at the finest."""
-    lab, total = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab), np.zeros(rgb.shape[:2], np.float32)
+    lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)
+    total = np.zeros(rgb.shape[:2], np.float32)
     for _ in range(scales):
         lightness, green_red, blue_yellow = map(gradient, cv2.split(lab))
         total += resize(lightness * np.float32(100 / 255) + green_red + blue_yellow, size_of(rgb))

@@ -25,7 +25,8 @@ class RegionGraph:
 
 
 def region_graph(regions: Regions, histograms: Array, motion_weight: float) -> RegionGraph:
-    near, border = regions.touching.astype(np.float32), regions.sides.any(axis=0)
+    near = regions.touching.astype(np.float32)
+    border = regions.sides.any(axis=0)
     links = regions.touching | (near @ near > 0) | np.outer(border, border)
     np.fill_diagonal(links, False)
     mixed = (1 - motion_weight) * _normalised(regions.colours, links, COLOUR_FLOOR)

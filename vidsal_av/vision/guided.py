@@ -14,7 +14,8 @@ def fit_to_edges(
     values: Array, channels: Sequence[Array], peak: int, size: Size, radius: int, softness: float, contrast: float
 ) -> Array:
     """A map at `size` with the edges of a picture, whose channels run from 0 to `peak`. Empty parts cost nothing."""
-    result, reach = np.zeros(size[::-1], np.float32), np.ones((4 * radius + 3,) * 2, np.uint8)
+    result = np.zeros(size[::-1], np.float32)
+    reach = np.ones((4 * radius + 3,) * 2, np.uint8)
     if box := Box.around(cv2.dilate((values > 0.002).view(np.uint8), reach)):
         part = box.of(result)
         guides = [resize(box.of(channel), size_of(part)) * np.float32(1 / peak) for channel in channels]
@@ -32,7 +33,8 @@ def guided_filter(values: Array, guides: Sequence[Array], radius: int, softness:
     def mean(image: Array) -> Array:
         return cv2.blur(image, (2 * radius + 1, 2 * radius + 1))
 
-    size, smalls = size_of(guides[0]), [resize(guide, size_of(values)) for guide in guides]
+    size = size_of(guides[0])
+    smalls = [resize(guide, size_of(values)) for guide in guides]
     offset, means = mean(values), [mean(small) for small in smalls]
     variance = mean(reduce(np.add, map(np.square, smalls))) - reduce(np.add, map(np.square, means)) + softness
     slopes = [(mean(small * values) - middle * offset) / variance for small, middle in zip(smalls, means, strict=True)]

@@ -66,7 +66,8 @@ def _terms(states: Array, front: Array, back: Array, weights: Array, mask: Array
     terms = np.zeros((*states.shape, 6), np.float32)
     for y in range(states.shape[0]):
         for x in range(states.shape[1]):
-            apart, variance = np.float32(1e-6), front[y, x, 3] + back[y, x, 3]
+            apart = np.float32(1e-6)
+            variance = front[y, x, 3] + back[y, x, 3]
             for channel in range(3):
                 apart += weights[channel] * (front[y, x, channel] - back[y, x, channel]) ** 2
                 variance -= weights[channel] * (front[y, x, channel] ** 2 + back[y, x, channel] ** 2)
@@ -128,10 +129,12 @@ def alpha_of(
 ) -> Array:
     """Bytes, at the size of the first plane. The last frame steadies it, unless its alpha is empty."""
     height, width = first.shape
-    alpha, row = np.zeros((height, width), np.uint8), np.empty_like(terms[0])
+    alpha = np.zeros((height, width), np.uint8)
+    row = np.empty_like(terms[0])
     rows, aboves, belows, downs = _cells(height, states.shape[0])
     columns, lefts, _, acrosses = _cells(width, states.shape[1])
-    starts, unit = np.searchsorted(columns, np.arange(states.shape[1] + 1)), np.float32(1 / peak)
+    starts = np.searchsorted(columns, np.arange(states.shape[1] + 1))
+    unit = np.float32(1 / peak)
     shift_y, shift_x = int(second.shape[0] < height), int(second.shape[1] < width)
     for y in range(height):
         line, end = states[rows[y]], 0
@@ -143,7 +146,10 @@ def alpha_of(
                 continue
             _mix_rows(row, terms, aboves[y], belows[y], downs[y], cell, end)
             for x in range(starts[cell], starts[end]):
-                left, across, down, along = lefts[x], acrosses[x], y >> shift_y, x >> shift_x
+                left = lefts[x]
+                across = acrosses[x]
+                down = y >> shift_y
+                along = x >> shift_x
                 weighted = _between(row, left, across, 0) * first[y, x]
                 weighted += _between(row, left, across, 1) * second[down, along]
                 weighted += _between(row, left, across, 2) * third[down, along]
@@ -179,7 +185,8 @@ def lay_subject(
     height, width = plane.shape
     rows, aboves, belows, downs = _cells(height, states.shape[0])
     columns, lefts, _, acrosses = _cells(width, states.shape[1])
-    sides, row = np.dstack((front[:, :, channel], back[:, :, channel])), np.empty((states.shape[1], 2), np.float32)
+    sides = np.dstack((front[:, :, channel], back[:, :, channel]))
+    row = np.empty((states.shape[1], 2), np.float32)
     starts = np.searchsorted(columns, np.arange(states.shape[1] + 1))
     shift_y, shift_x = int(height < alpha.shape[0]), int(width < alpha.shape[1])
     for y in range(height):

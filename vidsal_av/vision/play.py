@@ -32,7 +32,8 @@ def activity_in(speed: Array, gray: Array, graphics: Sequence[Box]) -> Array:
 
 def looks_like_sport(thumbnail: Array, gray: Array, saliency: Array, activity: Array, camera_is_still: bool) -> bool:
     """Whether several small figures stand on a court, run far off on a pitch, or run all over a floor."""
-    parts, chroma = parts_of(saliency, 0.5), _ground_chroma(thumbnail)
+    parts = parts_of(saliency, 0.5)
+    chroma = _ground_chroma(thumbnail)
     if chroma is None or any(part.share > _LARGEST_FIGURE for part in parts):
         return False
     if camera_is_still and _busy_width(activity, parts[:1]) > _BUSY_WIDTH:

@@ -63,10 +63,12 @@ def _assign(lab: Array, seeds: Array, step: float, compactness: float) -> Array:
     _, height, width = lab.shape
     labels = np.full((height, width), -1, np.int32)
     best = np.full((height, width), 1e30, np.float32)
-    weight, reach = np.float32((compactness / step) ** 2), 1.15 * step
+    weight = np.float32((compactness / step) ** 2)
+    reach = 1.15 * step
     for seed in range(len(seeds)):
         cx, cy, cl, ca, cb = seeds[seed, 0], seeds[seed, 1], seeds[seed, 2], seeds[seed, 3], seeds[seed, 4]
-        left, right = max(0, int(cx - reach)), min(width, int(cx + reach) + 1)
+        left = max(0, int(cx - reach))
+        right = min(width, int(cx + reach) + 1)
         for y in range(max(0, int(cy - reach)), min(height, int(cy + reach) + 1)):
             down = (np.float32(y) - cy) ** 2
             # Unsigned indices spare Numba its wrap-around checks, so the loop is vectorised.

@@ -44,7 +44,8 @@ def speaking_chances(gaps: Array, powers: Array | None, now: int) -> Array:
 
 def _sync(lips: Array, power: Array, now: int) -> Array:
     """The best correlation over the lags."""
-    count, weights = len(power), _smoothing(len(power), _SYNC_SECONDS)[:, now]
+    count = len(power)
+    weights = _smoothing(len(power), _SYNC_SECONDS)[:, now]
     loudness = np.pad(power**0.3 @ _band_pass(count, *_SYLLABLE_SECONDS), max(map(abs, _LAGS)))
     lagged = np.array([loudness[max(map(abs, _LAGS)) - lag :][:count] for lag in _LAGS])
     spreads = np.sqrt(np.outer(lips**2 @ weights, lagged**2 @ weights) + 1e-16)

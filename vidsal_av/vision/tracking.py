@@ -17,7 +17,8 @@ def track_point(pictures: Iterable[Array], place: tuple[float, float]) -> Iterat
     for picture in pictures:
         size = np.array(size_of(picture))
         half, reach = (max(round(share * size.max()), 2) for share in (_PATCH, _REACH))
-        side, centre = (2 * half + 1,) * 2, np.multiply(place, size).tolist()
+        side = (2 * half + 1,) * 2
+        centre = np.multiply(place, size).tolist()
         if template is None:
             template = cv2.getRectSubPix(picture, side, centre, patchType=cv2.CV_32F)
             # The middle counts most: around a small thing the patch is mostly background.

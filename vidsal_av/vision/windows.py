@@ -17,7 +17,8 @@ def window_objectness(rgb: Array) -> Array:
     windows would flicker.
     """
     small = resize(rgb, fit_long_side(*size_of(rgb), _SIDE))
-    bins, spectral = _colour_bins(small), spectral_residual(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
+    bins = _colour_bins(small)
+    spectral = spectral_residual(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
     ones = np.ones_like(spectral)
     total = np.zeros_like(ones)
     for shape in _SHAPES:

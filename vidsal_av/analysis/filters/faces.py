@@ -157,7 +157,8 @@ def _shows_lips(face: Face, frame: Frame) -> bool:
 
 def _carried(box: Box, frame: Frame) -> Box:
     offsets = frame[FLOW].offsets
-    (x, y), (height, width) = box.relative_to(frame.area).centre, offsets.shape[:2]
+    x, y = box.relative_to(frame.area).centre
+    height, width = offsets.shape[:2]
     across, down = offsets[min(max(int(y * height), 0), height - 1), min(max(int(x * width), 0), width - 1)].tolist()
     return box.shifted(-across / width * frame.area.width, -down / height * frame.area.height)
 

@@ -76,24 +76,33 @@ class Network(Step):
         return super().push(frame)
 
     def apply(self, frame: Frame) -> Frame:
-        model, motion, size = Model(self.model), relative_speed(frame[SPEED]), size_of(frame.image)
+        model = Model(self.model)
+        motion = relative_speed(frame[SPEED])
+        size = size_of(frame.image)
         last = np.zeros_like(motion) if self._last is None else self._last
         part = self._close_part(last, size)
         if part and frame.time < self._whole_time + self.whole_seconds:
-            saliency, share, faces = resize(last, size).copy(), 1.0, list[tuple[float, Box]]()
+            saliency = resize(last, size).copy()
+            share = 1.0
+            faces = list[tuple[float, Box]]()
         else:
             side = round(self.side * _ONLY_LOOK) if self.close_look and not part else self.side
             whole = self._look(model, frame, WHOLE, side, motion, last)
             if missed := _missed_faces(whole):
                 whole = self._with_people(model, frame, whole, missed)
-            saliency, share, faces = resize(whole.saliency, size), self.close_look, whole.faces
-            self._whole_time, self._text = frame.time, _text_boxes(whole, frame.area)
+            saliency = resize(whole.saliency, size)
+            share = self.close_look
+            faces = whole.faces
+            self._whole_time = frame.time
+            self._text = _text_boxes(whole, frame.area)
             part = self._close_part(whole.saliency, size)
         if part:
-            close, mixed = self._look(model, frame, part, self.close_side, motion, saliency), part.of(saliency)
+            close = self._look(model, frame, part, self.close_side, motion, saliency)
+            mixed = part.of(saliency)
             mixed += np.float32(share) * (resize(close.saliency, size_of(mixed)) - mixed)
             faces = faces + [(logit, box.within(part)) for logit, box in close.faces]
-        before, self._last = self._last, resize(saliency, size_of(motion))
+        before = self._last
+        self._last = resize(saliency, size_of(motion))
         frame = frame.with_signal(FACE_CANDIDATES, [(logit, box.within(frame.area)) for logit, box in faces])
         frame = frame.with_signal(TEXT, self._text).with_signal(CERTAINTY, round(certainty(self._last, before), 3))
         return replace(frame, saliency=steepen(saliency, _CONTRAST))

@@ -47,7 +47,9 @@ class Setting(Step):
         gray = cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
         faces = [each.face.box.relative_to(frame.area) for each in frame.get(FACES, ())]
         busts = [face.grown(1.2 * face.width, 1.5 * face.height).shifted(0, face.height) for face in faces]
-        screen, before, self._gray = screen_in(gray, busts), self._gray, gray
+        screen = screen_in(gray, busts)
+        before = self._gray
+        self._gray = gray
         change = local_change(gray, before, busts) if screen and before is not None else None
         boxes = screen, change, None if screen else self._play(frame, faces)
         return setting.Setting(*(box and box.within(frame.area).rounded() for box in boxes))
@@ -72,5 +74,6 @@ class Setting(Step):
 
     def _is_sport(self, looks_it: bool, seconds: float) -> bool:
         fading = exp(-seconds / _SPORT_SECONDS)
-        self._sport, self._evidence = fading * self._sport + looks_it, fading * self._evidence + 1
+        self._sport = fading * self._sport + looks_it
+        self._evidence = fading * self._evidence + 1
         return self._sport >= (_SPORT_SHARE if self._players is None else _STAYING_SHARE) * (self._evidence + 1)

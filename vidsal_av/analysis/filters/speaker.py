@@ -80,7 +80,8 @@ class Speaker(Step):
     def _heard(self, times: Array) -> Array | None:
         """The sound is measured only here, so that video with no face pays nothing for it."""
         if self._unheard:
-            samples, length = np.concatenate([each.samples for each in self._unheard]), Sound.rate // RATE
+            samples = np.concatenate([each.samples for each in self._unheard])
+            length = Sound.rate // RATE
             end = self._unheard[-1].start + len(self._unheard[-1].samples) / Sound.rate
             count, left = divmod(len(samples), length)
             middles = end - len(samples) / Sound.rate + (np.arange(count) + 0.5) / RATE

@@ -19,7 +19,7 @@ from .faces import FACES, TrackedFace
 from .speaker import SPEAKING
 
 _SMALLEST_SHARE, _LEAST_OF_LARGEST = 0.001, 0.06
-_MOST_OBJECTS = 6
+_MOST_OBJECTS, _MOST_TRACKS = 6, 100
 _OCCLUSION_SECONDS = 2.5
 _NEAR, _FAR, _SAME_LOOK = 1.0, 3.0, 0.75  # The first two are in sizes: any look will do, or it must be the same.
 _SPEED_SECONDS = 0.3
@@ -57,7 +57,8 @@ class Subjects(Step):
         return frame.with_signal(SUBJECTS, self._subjects)
 
     def _found(self, frame: Frame) -> Iterator[Subject]:
-        saliency, faces = resize(frame.saliency, size_of(frame[GRAY])), frame.get(FACES, ())
+        saliency = resize(frame.saliency, size_of(frame[GRAY]))
+        faces = frame.get(FACES, ())
         parts = parts_of(saliency, 0.5, _SMALLEST_SHARE)
         heads = [each.face.box.relative_to(frame.area).clipped(WHOLE) for each in faces]
         homes = [next((part for part in parts if _holds(part, head)), None) for head in heads]
@@ -81,9 +82,8 @@ class Subjects(Step):
             box = part.box.within(frame.area).rounded()
             track = self._updated(self._nearest(box, frame, self._tracks), box, frame)
             yield Subject(track.id, box, round(part.level, 2), velocity=track.velocity)
-        self._tracks = [each for each in self._tracks if each.face_id or frame.time - each.seen < _OCCLUSION_SECONDS][
-            -100:
-        ]
+        lasting = [each for each in self._tracks if each.face_id or frame.time - each.seen < _OCCLUSION_SECONDS]
+        self._tracks = lasting[-_MOST_TRACKS:]
 
     def _person(self, tracked: TrackedFace, body: Box, frame: Frame, face_ids: set[int]) -> _Track:
         """Someone whose face shows only now keeps the number that their body had."""
@@ -109,10 +109,8 @@ class Subjects(Step):
         if frame.time - track.noted > _LOOK_SECONDS:
             track.colours, track.noted = _colours(box, frame), frame.time
         if (seconds := frame.time - track.seen) > 0:
-            steps = np.subtract(box.centre, track.box.centre)
-            across, down = (
-                track.velocity + (steps - np.multiply(track.velocity, seconds)) / max(seconds, _SPEED_SECONDS)
-            ).tolist()
+            surprise = np.subtract(box.centre, track.box.centre) - np.multiply(track.velocity, seconds)
+            across, down = (track.velocity + surprise / max(seconds, _SPEED_SECONDS)).tolist()
             track.velocity = round(across, 2), round(down, 2)
         track.box, track.seen = box, frame.time
         return track
@@ -132,10 +130,8 @@ def _body(head: Box, part: Part | None, neighbours: list[Box]) -> Box:
         return head.grown(0.8 * head.width, 0.8 * head.height).shifted(0, 0.55 * head.height).clipped(WHOLE)
     x = head.centre[0]
     halfways = [(other.centre[0] + x) / 2 for other in neighbours]
-    left, right = (
-        max((edge for edge in halfways if edge < x), default=0),
-        min((edge for edge in halfways if edge > x), default=1),
-    )
+    left = max((edge for edge in halfways if edge < x), default=0)
+    right = min((edge for edge in halfways if edge > x), default=1)
     own = part.box.clipped(Box(left, head.top - head.height if neighbours else 0, right, 1))
     return around_all([own, head]) or head
 

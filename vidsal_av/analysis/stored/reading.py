@@ -60,11 +60,14 @@ class StoredAnalysis:
         Their maps are left unread: a plan that follows faces needs none, and any other only ten a second.
         """
         shots, number, shot = {shot.first_frame: shot for shot in self.facts.shots}, 0, -1
-        area, signals = self.facts.shots[0].area, dict[str, tuple[Key[Any], Any]]()
+        area = self.facts.shots[0].area
+        signals = dict[str, tuple[Key[Any], Any]]()
         for place, ((packet, read_map), line) in enumerate(zip(self._maps(), self._lines(), strict=False)):
             signals = _updated(signals, line) | {UNREAD_MAP.name: (UNREAD_MAP, read_map)}
-            area, tick = shots[place].area if place in shots else area, float(packet.time_base)
-            time, duration = packet.pts * tick if math.isnan(line.time) else line.time, packet.duration * tick
+            area = shots[place].area if place in shots else area
+            tick = float(packet.time_base)
+            time = packet.pts * tick if math.isnan(line.time) else line.time
+            duration = packet.duration * tick
             if time >= span.end - 1e-6:
                 return
             if time >= span.start - 1e-6 or time + duration > span.start + 0.05:

@@ -27,5 +27,6 @@ class Replay(Step):
             self._next = next(self._stream, None)
         while self._next and self._next.time <= frame.time + 1e-4:
             self._now, self._next = self._next, next(self._stream, None)
-        starts, signals = frame.number == 0 or self._now.starts_shot, {**frame.signals, **self._now.signals}
+        starts = frame.number == 0 or self._now.starts_shot
+        signals = {**frame.signals, **self._now.signals}
         return replace(frame, map=self._now.map_reader()(), signals=signals, starts_shot=starts)

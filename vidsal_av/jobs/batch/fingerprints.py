@@ -44,13 +44,12 @@ def state_of(file: Any) -> object:
 
 def first_key_of(job: Job[Any]) -> str | None:
     """The key that a report of release 0.1 has for this job. None if the job uses a newer option."""
-    kind, parameters, values = type(job).__name__, parameters_of(type(job)), flat_values(job)
+    kind = type(job).__name__
+    parameters = parameters_of(type(job))
+    values = flat_values(job)
     names = _FIRST_OPTIONS.get(kind, "").split()
-    if any(
-        value != parameters[name].default
-        for name, value in values.items()
-        if name not in [*names, "overwrite", "threads"]
-    ):
+    others = values.keys() - {*names, "overwrite", "threads"}
+    if any(values[name] != parameters[name].default for name in others):
         return None
     if kind == "CropJob":  # It took one size.
         values |= {"size": " ".join(values["size"]) or None, "strength": values["strength"] or 0.0}

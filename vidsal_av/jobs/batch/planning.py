@@ -31,7 +31,8 @@ def plan_jobs(
     """Their paths are absolute, and so mean the same to every worker."""
     if command not in VIDEO_JOBS:
         raise OptionError(f"there is no command '{command}' to batch: {suggestion(command, VIDEO_JOBS)}")
-    kind, names = job_class(command), [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    kind = job_class(command)
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     known = {name: each for name, each in parameters_of(kind).items() if not each.python_only}
     if name := next((name for name in options if name not in known), None):
         raise OptionError(f"{command} has no option '{name}': {suggestion(name, known)}")
@@ -55,9 +56,8 @@ def _file_for(option: str, value: Any, target: FileName) -> Any:
         return renamed(target, f"{Path(file_name(target)).stem}.{Path(value).name}")
     if isinstance(value, Chain):
         return value.copy()
-    is_word = (option == "chain" and str(value).lower() in built_in_chains()) or (
-        option == "background" and not Path(value).exists()
-    )
+    is_built_in_chain = option == "chain" and str(value).lower() in built_in_chains()
+    is_word = is_built_in_chain or (option == "background" and not Path(value).exists())
     return value if is_word or is_url(value) else Path(value).resolve()
 
 
@@ -69,9 +69,9 @@ def _suffix(command: str, source: Path) -> str:
 
 
 def inside(folder: FileName, relative: PurePath) -> FileName:
-    return (
-        PlainUrl(f"{str(folder).rstrip('/')}/{relative.as_posix()}") if is_url(folder) else PlainPath(folder, relative)
-    )
+    if is_url(folder):
+        return PlainUrl(f"{str(folder).rstrip('/')}/{relative.as_posix()}")
+    return PlainPath(folder, relative)
 
 
 def _sources(names: Sequence[FileName], folder: FileName) -> Iterator[tuple[FileName, Path]]:
@@ -101,9 +101,9 @@ def _contents(given: FileName, outputs: FileName) -> list[Path] | None:
     except OSError as error:
         raise InputError(f"cannot read {name_of(given)}: {reason(error)}") from None
     shown = [Path(name) for name in names if not any(part.startswith(".") for part in Path(name).parts)]
-    return (
-        [name for name in shown if not str(inside(given, name)).startswith(f"{_identity(outputs)}/")] if names else None
-    )
+    if not names:
+        return None
+    return [name for name in shown if not str(inside(given, name)).startswith(f"{_identity(outputs)}/")]
 
 
 def _identity(name: Any) -> str:
@@ -116,9 +116,8 @@ def _files_under(root: Path, outputs: FileName) -> Iterator[Path]:
         above = {parent.resolve() for parent in (Path(folder), *Path(folder).parents)}
         inside = [(name, Path(folder, name).resolve()) for name in sorted(folders) if not name.startswith(".")]
         folders[:] = [name for name, real in inside if real not in above and real != outputs]
-        yield from (
-            path for name in sorted(files) if not name.startswith(".") and (path := Path(folder, name)).is_file()
-        )
+        paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+        yield from filter(Path.is_file, paths)
 
 
 def _refuse_collisions(jobs: list[Job[Any]]) -> None:

@@ -59,7 +59,8 @@ class Report:
 
     def __init__(self, folder: FileName) -> None:
         self._lines, self._keys = (Journal(inside(folder, Path(name))) for name in (REPORT, _BEGUN))
-        self.name, earlier = self._lines.name, self._lines.read() or b""
+        self.name = self._lines.name
+        earlier = self._lines.read() or b""
         self._begun = set((self._keys.read() or b"").decode().split()) if self._lines.read() is not None else set()
         self._was_cut = bool(earlier) and not earlier.endswith(b"\n")
         self._items: dict[str, Item] = {}
@@ -77,9 +78,8 @@ class Report:
 
     def may_have_written(self, job: Job[Any], key: str) -> bool:
         """Whether an earlier run was stopped between making this job's outputs and reporting them."""
-        return key not in self._items and (
-            key in self._begun or (self._was_cut and name_of(job.input) not in self._inputs)
-        )
+        may_be_in_the_cut_line = self._was_cut and name_of(job.input) not in self._inputs
+        return key not in self._items and (key in self._begun or may_be_in_the_cut_line)
 
     def begin(self, key: str) -> None:
         self._keys.append(key + "\n", at_once=True)

@@ -109,14 +109,16 @@ class _Worker:
 
 
 def on_this_machine(jobs: Iterable[Job[Any]], count: int, cancel: threading.Event | None) -> Outcomes:
-    workers, waiting = [_Worker() for _ in range(count)], enumerate(jobs)
+    workers = [_Worker() for _ in range(count)]
+    waiting = enumerate(jobs)
     idle = list(range(count))
     running: dict[Future[Outcome], tuple[int, Job[Any], int]] = {}
     try:
         while True:
             check_cancel(cancel)
             for index, job in itertools.islice(waiting, len(idle)):
-                slot, shared = idle.pop(), with_values(job, threads=job.opening.threads or max(1, cores() // count))
+                slot = idle.pop()
+                shared = with_values(job, threads=job.opening.threads or max(1, cores() // count))
                 running[workers[slot].pool.submit(attempt, shared)] = index, job, slot
             if not running:
                 return
@@ -144,7 +146,9 @@ def on_cluster(jobs: Iterable[Job[Any]], address: str, cancel: threading.Event |
     except (OSError, ValueError) as error:
         raise OptionError(f"cannot reach a Dask scheduler at {name_of(address)}: {error}") from None
     with client:
-        waiting, running, staffed = enumerate(jobs), dict[Any, tuple[int, Job[Any]]](), time.monotonic()
+        waiting = enumerate(jobs)
+        running = dict[Any, tuple[int, Job[Any]]]()
+        staffed = time.monotonic()
         while True:
             check_cancel(cancel)
             if threads := sum(client.nthreads().values()):

@@ -34,7 +34,8 @@ class Deinterlacer:
             if not (flagged or self._is_suspect(columns)):
                 self._previous = columns
                 return [frame]
-            self._graph, self._calm = Lavfi(frame, [("bwdif", "mode=send_frame:deint=all")]), 0
+            self._graph = Lavfi(frame, [("bwdif", "mode=send_frame:deint=all")])
+            self._calm = 0
         self._waiting.append((frame, columns))
         ready = [self._chosen(deinterlaced) for deinterlaced in self._graph.push(frame)]
         return ready + self.flush() if self._calm > _CALM_FRAMES and not flagged else ready
@@ -54,7 +55,8 @@ class Deinterlacer:
             verdict: bool | None = frame.interlaced_frame and looks_combed(columns)
         else:
             verdict = combed_where_moving(columns, neighbour)
-        self._previous, self._combed = columns, self._combed if verdict is None else verdict
+        self._previous = columns
+        self._combed = self._combed if verdict is None else verdict
         self._calm = 0 if self._combed else self._calm + 1
         return timed_like(deinterlaced, frame) if self._combed else frame
 

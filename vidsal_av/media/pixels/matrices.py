@@ -30,7 +30,8 @@ def with_usual_matrix(frame: av.VideoFrame) -> av.VideoFrame:
     to_rgb = {YCGCO: _from_ycgco, CONSTANT_LUMINANCE: _from_constant_luminance, ICTCP: _from_ictcp}
     if frame.colorspace not in to_rgb or frame.format.is_rgb or len(frame.planes) < 3:
         return result
-    unit, size = 2 ** (depth(frame) - 8), (frame.width, frame.height)
+    unit = 2 ** (depth(frame) - 8)
+    size = frame.width, frame.height
     zeros, spans = ((0, 128, 128), (255, 255, 255)) if is_full_range(frame) else ((16, 128, 128), (219, 224, 224))
     stored = np.dstack([cv2.resize(plane, size) for plane in planes(frame)[:3]]) / np.float32(unit)
     rgb = to_rgb[frame.colorspace](

@@ -49,9 +49,16 @@ def timed_like(frame: av.VideoFrame, model: av.VideoFrame) -> av.VideoFrame:
     return frame
 
 
+def time_of(frame: av.VideoFrame) -> float:
+    """When a reader's frame is shown, in seconds. Readers give each frame a time."""
+    time = frame.time
+    assert time is not None
+    return time
+
+
 def end_of(frame: av.VideoFrame) -> float:
     """When a frame that has a time stops being shown, in seconds."""
-    return frame.time + frame.duration * float(frame.time_base or 0)
+    return time_of(frame) + frame.duration * float(frame.time_base or 0)
 
 
 def copy_colour_tags(model: Tagged, target: Tagged) -> None:

@@ -20,5 +20,6 @@ def to_srgb_image(image: Image.Image, profile: bytes) -> Image.Image:
 
 @lru_cache(maxsize=4)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
-    given, srgb = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
+    given = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+    srgb = ImageCms.createProfile("sRGB")
     return ImageCms.buildTransform(given, srgb, mode, "RGBA" if mode == "RGBA" else "RGB")

@@ -97,9 +97,9 @@ class Upright:
             self._turn = _TURNS.get(_orientation(frame), [])
         if frame.format.name not in _PLANAR and (frame.interlaced_frame or needs_usual_matrix(frame)):
             frame = _unpacked(frame)
-        progressive = (
-            self._deinterlacer.push(frame, frame.interlaced_frame) if frame.format.name in _YUV_PLANAR else [frame]
-        )
+        progressive = [frame]
+        if frame.format.name in _YUV_PLANAR:
+            progressive = self._deinterlacer.push(frame, frame.interlaced_frame)
         return ready + [self._fitted(each) for each in progressive]
 
     def flush(self) -> list[av.VideoFrame]:
@@ -113,7 +113,8 @@ class Upright:
         kind = _kind_of(frame)
         if kind != self._steps_kind:
             steps = self._steps(frame)
-            self._steps_kind, self._graph = kind, Lavfi(frame, steps) if steps else None
+            self._steps_kind = kind
+            self._graph = Lavfi(frame, steps) if steps else None
         return timed_like(self._graph.push(frame)[0], frame) if self._graph else frame
 
     def _steps(self, frame: av.VideoFrame) -> list[LavfiFilter]:

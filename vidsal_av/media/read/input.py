@@ -18,7 +18,7 @@ from .fingerprint import fingerprint
 from .info import SourceInfo
 from .opening import Bytes
 from .packets import Packet, continued
-from .timeline import Timeline
+from .timeline import Timeline, exact
 from .truncation import is_cut_short
 
 _SEEKS_BY_TIME = {"mov", "matroska", "avi", "flv", "asf", "mxf", "nut", "ogg", "dv", "mpeg", "mpegts"}
@@ -52,7 +52,7 @@ class Input:
             time_base=self.timeline.time_base,
             duration=self.timeline.duration,
             origin=self.timeline.origin,
-            pixel_aspect=Fraction(self.video.sample_aspect_ratio or 1),
+            pixel_aspect=exact(self.video.sample_aspect_ratio) or Fraction(1),
             seekable=seekable,
             indexed=seekable and self.format in _SEEKS_BY_TIME,
             live=not seekable and not (file and file.is_remote and self.timeline.duration),

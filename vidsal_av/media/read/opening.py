@@ -34,7 +34,8 @@ class Bytes:
     def __init__(self, file: Any, name: str) -> None:
         self.name = "input" + re.sub(r"[^.\w]", "", Path(name).suffix, flags=re.ASCII)
         self.file, self._read = file, getattr(file, "read1", file.read)
-        self.can_seek, self.is_remote = can_seek(file), bool(scheme_of(name))
+        self.can_seek = can_seek(file)
+        self.is_remote = bool(scheme_of(name))
         self.failed = False
         self.bytes_read, self._unread = 0, b""
         if self.can_seek:

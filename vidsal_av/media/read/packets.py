@@ -38,7 +38,8 @@ def continued(packets: Iterable[Packet]) -> Iterator[Packet]:
         if ticks is None:
             yield packet
             continue
-        given, length = float(ticks * packet.time_base), float(packet.duration * packet.time_base)
+        given = float(ticks * packet.time_base)
+        length = float(packet.duration * packet.time_base)
         track = _Track(restarts, offset, given + offset)
         if is_steady(packet):
             track = tracks.setdefault(packet.stream.index, track)
@@ -47,9 +48,11 @@ def continued(packets: Iterable[Packet]) -> Iterator[Packet]:
                 track.step = length or min(given + track.offset - track.last, 1)
             else:
                 if track.restarts == restarts:  # It is the first to meet this one.
-                    restarts, offset = restarts + 1, (track.end if now - track.end < _LEAP_SECONDS else now) - given
+                    restarts = restarts + 1
+                    offset = (track.end if now - track.end < _LEAP_SECONDS else now) - given
                 seamless = packet.stream.type == "video" and abs(given + offset - track.end) < _UNNOTICED_SECONDS
-                track.restarts, track.offset = restarts, track.end - given if seamless else offset
+                track.restarts = restarts
+                track.offset = track.end - given if seamless else offset
             track.last = given + track.offset
         shift = round(track.offset / packet.time_base)
         packet.pts, packet.dts = (None if time is None else time + shift for time in (packet.pts, packet.dts))
@@ -72,7 +75,8 @@ def timed(packets: Iterable[Packet], origin: Fraction) -> Iterator[tuple[float, 
     """Each packet with its decoding time in seconds, repaired so that a track's times always rise."""
     clocks: dict[int, Clock] = {}
     for packet in packets:
-        ticks, tick = packet.pts if packet.dts is None else packet.dts, float(packet.time_base)
+        ticks = packet.pts if packet.dts is None else packet.dts
+        tick = float(packet.time_base)
         if is_steady(packet):
             if packet.stream.index not in clocks:
                 clocks[packet.stream.index] = Clock(1 / tick, packet.duration or 1)

@@ -21,7 +21,8 @@ from .info import Passthrough, Reader
 
 def files_of(source: Source) -> list[Source]:
     """Those that a name such as frames/%05d.png stands for, in order. None if it is the name of a file itself."""
-    path, name = path_of(source), name_of(source).rpartition("/")[2]
+    path = path_of(source)
+    name = name_of(source).rpartition("/")[2]
     if isinstance(source, PlainPath | PlainUrl) or not (path or storage.is_stored(source)):
         return []
     if not (number := FRAME_NUMBER.search(name := path.name if path else name)):

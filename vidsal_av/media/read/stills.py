@@ -53,12 +53,16 @@ class StillReader:
         return self.frames(span)
 
     def frames(self, span: Span = ALL_OF_IT, every_frame: bool = True) -> Iterator[av.VideoFrame]:
-        start, end, shown = round(span.start / _TICKS), span.end / _TICKS, False
+        start = round(span.start / _TICKS)
+        end = span.end / _TICKS
+        shown = False
         for frame in itertools.takewhile(lambda frame: (frame.pts or 0) < end, self._all_frames()):
             pts = frame.pts or 0
             if pts + frame.duration > start:
-                frame.pts, frame.duration = max(pts, start), round(min(pts + frame.duration, end)) - max(pts, start)
-                self.seconds_read, shown = float((frame.pts + frame.duration) * _TICKS), True
+                frame.pts = max(pts, start)
+                frame.duration = round(min(pts + frame.duration, end)) - max(pts, start)
+                self.seconds_read = float((frame.pts + frame.duration) * _TICKS)
+                shown = True
                 yield frame
         if not shown:
             raise OptionError(f"{self._name} has no frame {span}")
@@ -73,14 +77,16 @@ class StillReader:
         pts = 0
         with self._opened() as image:
             for page in ImageSequence.Iterator(image) if self._animated else [image]:
-                frame, stated = self._frame_of(page), round(page.info.get("duration", 0))
+                frame = self._frame_of(page)
+                stated = round(page.info.get("duration", 0))
                 ticks = (stated if stated > _SHORTEST_TICKS else _USUAL_TICKS) if self._animated else _STILL_TICKS
                 frame.pts, frame.duration, frame.time_base = pts, ticks, _TICKS
                 pts += ticks
                 yield frame
 
     def _frame_of(self, page: Image.Image) -> av.VideoFrame:
-        image, profile = ImageOps.exif_transpose(page), page.info.get("icc_profile")
+        image = ImageOps.exif_transpose(page)
+        profile = page.info.get("icc_profile")
         if image.has_transparency_data:
             image = image.convert("RGBA")
         elif profile and not self._keeps_profile and image.mode in ("CMYK", "L", "LAB"):

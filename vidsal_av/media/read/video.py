@@ -10,7 +10,7 @@ from typing import Any
 import av
 
 from vidsal_av.core.errors import InputError, OptionError
-from vidsal_av.media.pixels.planes import end_of
+from vidsal_av.media.pixels.planes import end_of, time_of
 from vidsal_av.media.pixels.side_data import side_data
 from vidsal_av.media.span import ALL_OF_IT, Span
 
@@ -96,12 +96,14 @@ class VideoReader:
 
     def _shown_during(self, frame: av.VideoFrame, start: float, end: float) -> av.VideoFrame:
         ticks = self._timeline.time_base
-        frame.pts, frame.duration = round(start / ticks), round((end - start) / ticks)
+        frame.pts = round(start / ticks)
+        frame.duration = round((end - start) / ticks)
         return frame
 
     def _decoded(self, span: Span, sound: bool, passthrough: Passthrough) -> Iterator[av.VideoFrame | av.AudioFrame]:
         """Until the picture and every wanted sound track are past the span, or one is far past it."""
-        video, heard = self._input.video.index, self._input.container.streams.best("audio") if sound else None
+        video = self._input.video.index
+        heard = self._input.container.streams.best("audio") if sound else None
         listener = TrackDecoder(heard) if heard and heard.codec_context else None
         wanted = {video, *passthrough.streams, *([heard.index] if heard else [])}
         unfinished = {stream.index for stream in self._input.container.streams.audio} & wanted | {video}
@@ -111,7 +113,7 @@ class VideoReader:
             for frame in self._decoder.decode(packet):
                 self._describe(frame)
                 self._timeline.retime(frame, clock, self._decoder.reorder_depth)
-                if frame.time >= span.end - 1e-6:
+                if time_of(frame) >= span.end - 1e-6:
                     unfinished.discard(video)
                 yield frame
 
@@ -181,11 +183,13 @@ class VideoReader:
 
     def _describe(self, first: av.VideoFrame) -> None:
         if not self._has_described:
-            self.info, self._has_described = replace(self.info, side_data=side_data(first)), True
+            self.info = replace(self.info, side_data=side_data(first))
+            self._has_described = True
 
     def _timed_sound(self, frames: list[av.AudioFrame], time: float) -> Iterator[av.AudioFrame]:
         for frame in frames:
-            frame.pts, frame.time_base = round(time * frame.rate), Fraction(1, frame.rate)
+            frame.pts = round(time * frame.rate)
+            frame.time_base = Fraction(1, frame.rate)
             time += frame.samples / frame.rate
             yield frame
 

@@ -114,7 +114,11 @@ class WebFile(io.RawIOBase):
             raise OSError("the file changed while it was read")
         self._version = version
         if given := re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", "")):
-            self._reached, self._range_end, self._size = int(given[1]), int(given[2]) + 1, int(given[3])
+            self._reached = int(given[1])
+            self._range_end = int(given[2]) + 1
+            self._size = int(given[3])
         else:
-            self._reached, self._range_end, self._size = 0, response.length or 0, response.length
+            self._reached = 0
+            self._range_end = response.length or 0
+            self._size = response.length
         return response

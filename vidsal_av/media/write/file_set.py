@@ -18,7 +18,8 @@ class FileSet:
         self.playlist, self._scratch, self._live = playlist, scratch, live
         self.folder_name = f"{Path(name_of(playlist)).stem}-{'hls' if kind_of(playlist) == 'm3u8' else 'dash'}"
         self.folder = renamed(playlist, self.folder_name)
-        self._waiting, self._names = scratch / self.folder_name, set[str]()
+        self._waiting = scratch / self.folder_name
+        self._names = set[str]()
         self._waiting.mkdir()
 
     def check(self, overwrite: bool) -> None:
@@ -37,7 +38,8 @@ class FileSet:
             self._send(file, name)
 
     def publish(self) -> None:
-        stale, folder = set(self._earlier()) - self._names, path_of(self.folder)
+        stale = set(self._earlier()) - self._names
+        folder = path_of(self.folder)
         if folder and not self._live:
             if folder.exists():
                 folder.rename(self._scratch / f"{self.folder_name}.old")

@@ -44,7 +44,9 @@ class ImageEncoder:
     """Frames to files of one kind. Only a photo's colour `profile` is carried over, least of all where it was taken."""
 
     def __init__(self, kind: str, profile: bytes = b"") -> None:
-        self._kind, self._profile, self._scaler = kind, profile, VideoReformatter()
+        self._kind = kind
+        self._profile = profile
+        self._scaler = VideoReformatter()
         self.lost: set[str] = set()
 
     def pixels(self, frame: av.VideoFrame, size: Size) -> Array:
@@ -64,7 +66,8 @@ class ImageEncoder:
     def encoded(self, pixels: Array) -> bytes:
         from PIL import Image  # Video should not wait for Pillow to load.
 
-        file, profile = io.BytesIO(), self._profile if pixels.ndim == 3 else None
+        file = io.BytesIO()
+        profile = self._profile if pixels.ndim == 3 else None
         try:
             Image.fromarray(pixels).save(file, icc_profile=profile, **_SETTINGS[self._kind])  # type: ignore[arg-type]
         except (OSError, ValueError):

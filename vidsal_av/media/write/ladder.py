@@ -54,7 +54,9 @@ class LadderWriter:
         carriage: Carriage,
         waiting: WaitingPackets,
     ) -> None:
-        self._files, self._is_hls, self._is_live = files, options.container == "hls", source.live
+        self._files = files
+        self._is_hls = options.container == "hls"
+        self._is_live = source.live
         self._closed: list[tuple[str, bytes]] = []
         self._sizes: dict[str, int] = {}
         self._lists: dict[str, str] = {}
@@ -94,9 +96,8 @@ class LadderWriter:
         self._pass_on()
 
     def finish(self) -> None:
-        for packets in zip(
-            *(queue + track.drain() for track, queue in zip(self._tracks, self._queues, strict=True)), strict=True
-        ):
+        rests = [queue + track.drain() for track, queue in zip(self._tracks, self._queues, strict=True)]
+        for packets in zip(*rests, strict=True):
             self._mux(packets)
         self._remuxer.finish()
         self._output.close()
@@ -134,7 +135,8 @@ class LadderWriter:
             self._files.put(None, (self._hls_lists() if self._is_hls else self._dash_lists()).encode())
 
     def _hls_lists(self) -> str:
-        playlists, segments = {name: text for name, text in self._lists.items() if name != "main"}, dict[str, str]()
+        playlists = {name: text for name, text in self._lists.items() if name != "main"}
+        segments = dict[str, str]()
         for track, cues in self._texts:
             playlist, segments = hls_text(
                 track.name, cues.getvalue().decode(), playlists["media-0.m3u8"], self._text_segments

@@ -77,14 +77,10 @@ def dash_manifest(text: str, folder: str, sizes: Sizes, texts: Sequence[TextTrac
     def representation(found: re.Match[str]) -> str:
         scale = re.search(r'timescale="(\d+)"', found[0])
         entries = re.findall(r'<S (?:t="-?\d+" )?d="(\d+)"(?: r="(\d+)")?', found[0])
-        lengths = (
-            [int(ticks) / int(scale[1]) for ticks, repeats in entries for _ in range(int(repeats or 0) + 1)]
-            if scale
-            else []
-        )
-        peak, _ = _rates(
-            [(seconds, f"segment-{found[1]}-{number:05}.m4s") for number, seconds in enumerate(lengths, 1)], sizes
-        )
+        ticks = [int(length) for length, repeats in entries for _ in range(int(repeats or 0) + 1)]
+        lengths = [each / int(scale[1]) for each in ticks] if scale else []
+        segments = [(seconds, f"segment-{found[1]}-{number:05}.m4s") for number, seconds in enumerate(lengths, 1)]
+        peak, _ = _rates(segments, sizes)
         return re.sub(r'bandwidth="\d+"', f'bandwidth="{peak}"', found[0]) if peak else found[0]
 
     text = re.sub(r'\s*</AdaptationSet>\s*<AdaptationSet [^>]*contentType="video"[^>]*>', "", text)

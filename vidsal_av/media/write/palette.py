@@ -27,7 +27,8 @@ class Palette:
     def indexed(self, frame: av.VideoFrame) -> av.VideoFrame:
         """From rgba to pal8."""
         rgba = frame.to_ndarray()
-        rgb, hidden = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), rgba[..., 3] < 128
+        rgb = cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
+        hidden = rgba[..., 3] < 128
         step = max(int((hidden.size / _SAMPLES) ** 0.5), 1)
         samples = rgb[::step, ::step][~hidden[::step, ::step]]
         if len(samples) and self._error(samples) > self._worst_error:
@@ -37,7 +38,7 @@ class Palette:
         argb = np.zeros((256, 4), np.uint8)
         argb[:_TRANSPARENT, 0] = 255
         argb[: len(self._colours), 1:] = self._colours
-        return timed_like(av.VideoFrame.from_ndarray((indices, argb), "pal8"), frame)  # type: ignore[arg-type]
+        return timed_like(av.VideoFrame.from_ndarray((indices, argb), "pal8"), frame)
 
     def _choose(self, samples: Array) -> None:
         reduced = Image.fromarray(samples[None]).quantize(_TRANSPARENT, Image.Quantize.MAXCOVERAGE, kmeans=60)

@@ -142,7 +142,9 @@ class Remuxer:
             track.stream.disposition = stream.disposition & ~Disposition.default | default
 
     def _attach(self, stream: Any) -> None:
-        container, cover, data = self._output.format.name, is_cover(stream), self._attachment(stream)
+        container = self._output.format.name
+        cover = is_cover(stream)
+        data = self._attachment(stream)
         if data and container == "matroska" and cover:
             kind = "png" if stream.codec_context.name == "png" else "jpeg"
             name = stream.metadata.get("filename", f"cover.{kind.replace('jpeg', 'jpg')}")

@@ -69,7 +69,8 @@ def renditions(rungs: Sequence[Rung], picture: Size) -> list[tuple[Size, int]]:
     fitting = [(size, bits or _usual_bits(size)) for size, bits in steps if size[1] <= picture[1]]
     too_large = sorted((size, bits or _usual_bits(size)) for size, bits in steps if size[1] > picture[1])
     if too_large and not any(size[1] >= 0.95 * picture[1] for size, _ in fitting):
-        (size, bits), top = too_large[0], (min(own.of(picture)[0], picture[0] // 2 * 2 or 2), own.height)
+        size, bits = too_large[0]
+        top = min(own.of(picture)[0], picture[0] // 2 * 2 or 2), own.height
         fitting.append((top, round(bits * _usual_bits(top) / _usual_bits(size))))
     return sorted(set(fitting), reverse=True)
 

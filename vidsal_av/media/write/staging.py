@@ -93,7 +93,8 @@ class Staging:
             return (path := path_of(destination)) is not None and path.exists() and not _is_stream(path)
 
     def check(self, destination: Destination) -> None:
-        name, status = name_of(destination), status_of(destination, standard=1)
+        name = name_of(destination)
+        status = status_of(destination, standard=1)
         is_input = destination in self._stored_inputs if storage.is_stored(destination) else False
         if is_input or (status and any(os.path.samestat(status, each) for each in self._inputs)):
             raise OutputError(f"{name} is an input, and is never overwritten")

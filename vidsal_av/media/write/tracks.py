@@ -43,12 +43,13 @@ class Copy:
         self._aspect_filter: BitStreamFilterContext | None = None
         self.stream: Any = self._add(source, output)
         self._ticks = source.time_base or Fraction(1, 1000)
-        self._shift, self._end = round(shift / self._ticks), length / self._ticks
+        self._shift = round(shift / self._ticks)
+        self._end = length / self._ticks
         self._clock = Clock(float(1 / self._ticks), 1)
         self.kind = source.type
 
     def _add(self, source: Stream, output: OutputContainer) -> Any:
-        stream = output.add_stream_from_template(source, opaque=True)
+        stream: Any = output.add_stream_from_template(source, opaque=True)
         if isinstance(stream, AudioStream) and stream.codec_context.layout.name.endswith("channels"):
             stream.codec_context.layout = _named_layout(stream.codec_context.layout)
         if source.codec_context and source.codec_context.name == "hevc" and output.format.name in ("mp4", "mov"):
@@ -59,7 +60,8 @@ class Copy:
 
     def _keep_pixel_aspect(self, source: VideoStream, stream: Any, container: str) -> None:
         """One that only the container states. PyAV can hand it to MP4's muxer; for others it goes into the stream."""
-        aspect, codec = source.sample_aspect_ratio or Fraction(1), source.codec_context.name
+        aspect = source.sample_aspect_ratio or Fraction(1)
+        codec = source.codec_context.name
         if aspect == (source.codec_context.sample_aspect_ratio or 1):
             return
         stream.codec_context.sample_aspect_ratio = aspect
@@ -102,7 +104,8 @@ class Copy:
 class AudioConversion(Copy):
     def _add(self, source: Any, output: OutputContainer) -> Any:
         name = _AUDIO_ENCODERS.get(output.format.name, "aac")
-        self._decoder, rates = TrackDecoder(source), av.Codec(name, "w").audio_rates
+        self._decoder = TrackDecoder(source)
+        rates = av.Codec(name, "w").audio_rates
         given = source.codec_context
         rate = given.rate if not rates or given.rate in rates else 48000
         stream: Any = output.add_stream(name, rate, time_base=Fraction(1, rate))
@@ -131,7 +134,8 @@ class AudioConversion(Copy):
         rate, kind = self._encoder.rate, (frame.format.name, frame.layout.name, frame.rate)
         if kind != self._input:  # Broadcasts switch between stereo and surround.
             yield from self._resampled(None)
-            self._input, self._resampler = kind, av.AudioResampler(self._encoder.format, self._encoder.layout, rate)
+            self._input = kind
+            self._resampler = av.AudioResampler(self._encoder.format, self._encoder.layout, rate)
         # Samples are counted, since a container's coarse clock would make them overlap; only real gaps are filled.
         due = round((frame.pts or 0) * self._ticks * rate)
         if self._next is None:
@@ -149,7 +153,9 @@ class AudioConversion(Copy):
             yield from self._counted(converted)
 
     def _counted(self, frame: av.AudioFrame) -> Iterator[Packet]:
-        frame.pts, frame.rate, frame.time_base = self._next, self._encoder.rate, Fraction(1, self._encoder.rate)
+        frame.pts = self._next
+        frame.rate = self._encoder.rate
+        frame.time_base = Fraction(1, self._encoder.rate)
         self._next += frame.samples
         yield from self.stream.encode(frame)
 

@@ -46,7 +46,9 @@ class VideoWriter:
         waiting: WaitingPackets,
     ) -> None:
         self._output = output = open_output(target, options.container, options.low_delay)
-        self._remuxer, self._lost, self._ahead = None, [], math.inf if options.low_delay else SOUND_AHEAD_SECONDS
+        self._remuxer = None
+        self._lost = []
+        self._ahead = math.inf if options.low_delay else SOUND_AHEAD_SECONDS
         self._clock: float | None = None
         self._is_paced = isinstance(target, str) and not source.live
         streams = carriage.streams(source)
@@ -62,10 +64,8 @@ class VideoWriter:
             elif carriage.carrying and source.video:
                 self.track.stream.metadata.update(carriage.tags(source.video.metadata, source))
                 self.track.stream.disposition = source.video.disposition | Disposition.default
-                self._remuxer, self._lost = (
-                    Remuxer(source, output, carriage, waiting, streams),
-                    lost_side_data(source) if carriage.carrying >= Carrying.TRACKS else [],
-                )
+                self._remuxer = Remuxer(source, output, carriage, waiting, streams)
+                self._lost = lost_side_data(source) if carriage.carrying >= Carrying.TRACKS else []
             output.start_encoding()
         except BaseException:
             self.close()

@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 from av.container import OutputContainer
+from av.video.frame import PictureType
 
 from vidsal_av.core.errors import OptionError, reason
 from vidsal_av.media.cores import frame_threads
@@ -79,7 +80,8 @@ class VideoTrack:
         self._ticks = _time_base(options.container, self.encoder, source)
         self._rounded = math.floor if options.is_mask else round
         self._pts, self._count, self._dropped_frames = -1, 0, False
-        self._first_time, self._keyframe_due = Fraction(0), Fraction(0) if options.is_streamed else None
+        self._first_time = Fraction(0)
+        self._keyframe_due = Fraction(0) if options.is_streamed else None
         self._durations: dict[int, int] = {}
         os.environ.setdefault("SVT_LOG", "0")  # SVT-AV1 has no other way to be kept from printing.
         try:
@@ -105,10 +107,8 @@ class VideoTrack:
         self._durations[self._pts] = duration = max(round(frame.duration * scale), 2 if self._is_gif else 1)
         timing = frame.pts, frame.duration, given
         frame.pts, frame.duration, frame.time_base = self._pts, duration, self._ticks
-        types = av.video.frame.PictureType
-        frame.pict_type = (
-            types.I if self._is_keyframe_due() else types.NONE
-        )  # Or the encoder would obey the source's frame types.
+        # Left as it is, the encoder would obey the source's frame types.
+        frame.pict_type = PictureType.I if self._is_keyframe_due() else PictureType.NONE
         self._count += 1
         packets = self.stream.encode(frame)
         frame.pts, frame.duration, frame.time_base = timing  # Another output may get the same frame.
@@ -140,7 +140,8 @@ class VideoTrack:
         return roi_settings(self.encoder, settings) if options.has_regions else settings
 
     def _open(self, model: av.VideoFrame, options: TrackOptions, settings: Settings) -> None:
-        context, in_parallel = self.stream.codec_context, self.encoder == "libx264" and not options.low_delay
+        context = self.stream.codec_context
+        in_parallel = self.encoder == "libx264" and not options.low_delay
         context.width, context.height, context.pix_fmt = model.width, model.height, model.format.name
         context.sample_aspect_ratio = self.conform.pixel_aspect
         copy_colour_tags(model, context)

@@ -55,7 +55,8 @@ class Integrator(Step):
             vector = hinge_update(
                 vector, np.append(examples[index], 1), 1 if subject[index] else -1, importances[index]
             )
-        self.weights, self.bias = dict(zip(self.weights, vector[:-1].tolist(), strict=True)), float(vector[-1])
+        self.weights = dict(zip(self.weights, vector[:-1].tolist(), strict=True))
+        self.bias = float(vector[-1])
 
 
 def subject_regions(frame: Frame, mask: Array) -> Array:

@@ -33,7 +33,8 @@ class Smoother(Step):
 
     def apply(self, frame: Frame) -> Frame:
         previous, self._previous = self._previous, frame
-        scores, trust = frame[SCORES], np.full(len(frame.regions), 1 - self.previous_weight)
+        scores = frame[SCORES]
+        trust = np.full(len(frame.regions), 1 - self.previous_weight)
         affinities = frame[GRAPH].affinities(frame.regions.touching)
         if previous:
             across = links_across(frame.regions, previous.regions)

@@ -33,7 +33,9 @@ class Tracker(Step):
     adds = (REGIONS,)
 
     def forget(self) -> None:
-        self._centres, self._colours, self._ids = np.empty((0, 2)), np.empty((0, 3)), np.empty(0, int)
+        self._centres = np.empty((0, 2))
+        self._colours = np.empty((0, 3))
+        self._ids = np.empty(0, int)
         self._issued = 0
 
     def push(self, frame: Frame) -> list[Frame]:
@@ -46,7 +48,8 @@ class Tracker(Step):
         lab, size = lab_planes(frame.image), size_of(frame.image)
         points = self._centres * max(size)
         stays = ((points >= 0) & (points < size)).all(axis=1)
-        carried, grid = np.hstack([points, self._colours])[stays], grid_points(size, self.count)
+        carried = np.hstack([points, self._colours])[stays]
+        grid = grid_points(size, self.count)
         if len(carried):
             grid = grid[distances(grid, carried[:, :2]).min(axis=1) > _GAP * spacing(size, self.count)]
         seeds = np.vstack([carried, seeds_at(lab, grid)])
@@ -57,5 +60,7 @@ class Tracker(Step):
         ids = self._issued + np.cumsum(~old) - 1
         ids[old] = self._ids[stays][regions.ids[old]]
         self._issued += int((~old).sum())
-        self._centres, self._colours, self._ids = regions.centres, 100 * regions.colours, ids
+        self._centres = regions.centres
+        self._colours = 100 * regions.colours
+        self._ids = ids
         return frame.with_signal(REGIONS, replace(regions, ids=ids))
