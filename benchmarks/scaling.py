@@ -16,15 +16,15 @@ def crop(video, folder, *options):
     return timed([*VIDSAL, "crop", video, "-o", folder / "out.mp4", "--overwrite", "--aspect", "9:16", *options])
 
 
-def length(folder):
-    short, long = (crop(Case(360, seconds).make(DEMO, folder), folder) for seconds in (20, 200))
+def length(folder, source):
+    short, long = (crop(Case(360, seconds).make(source, folder), folder) for seconds in (20, 200))
     return f"ten times the length: time x{long[0] / short[0]:.1f}, peak memory x{long[1] / short[1]:.2f}"
 
 
-def ladder(folder):
+def ladder(folder, source):
     """Beside ffmpeg's blind ladder with the same encoder settings."""
     steps, ratios = {1080: 5000, 720: 3000, 360: 800}, []
-    video = Case(1080, 10).make(DEMO, folder)
+    video = Case(1080, 10).make(source, folder)
     blind = ["-c:v", "libx264", "-preset", "veryfast", "-force_key_frames", "expr:gte(t,2*n_forced)"]
     for number, (height, kilobits) in enumerate(steps.items()):
         blind += ["-map", "0:v", f"-filter:v:{number}", f"scale=-2:{height}", f"-b:v:{number}", f"{kilobits}k"]
@@ -37,21 +37,21 @@ def ladder(folder):
     for _ in range(3):
         ratios.append(ours(video)[0] / timed([*FFMPEG, "-i", video, *blind])[0])
     yield f"three-step ladder: {statistics.median(ratios):.2f} of ffmpeg's time"
-    short, long = (ours(Case(1080, seconds).make(DEMO, folder))[1] for seconds in (4, 40))
+    short, long = (ours(Case(1080, seconds).make(source, folder))[1] for seconds in (4, 40))
     yield f"ten times as long: memory x{long / short:.2f}"
 
 
-def large(folder):
-    return f"4K60 10-bit crop: peak {crop(Case(2160, 3, 60, deep=True).make(DEMO, folder), folder)[1]:.0f} MB"
+def large(folder, source):
+    return f"4K60 10-bit crop: peak {crop(Case(2160, 3, 60, deep=True).make(source, folder), folder)[1]:.0f} MB"
 
 
-def hour(folder):
-    video = Case(720, 3600).make(DEMO, folder)
+def hour(folder, source):
+    video = Case(720, 3600).make(source, folder)
     return f"thumbnail of an hour of 720p: {timed([*VIDSAL, 'thumbnail', video, '-o', folder / 'hour.jpg'])[0]:.1f} s"
 
 
-def batch(folder):
-    clip, clips = Case(360, 1).make(DEMO, folder), folder / "clips"
+def batch(folder, source):
+    clip, clips = Case(360, 1).make(source, folder), folder / "clips"
     clips.mkdir()
     for number in range(40):
         (clips / f"{number}.mp4").hardlink_to(clip)
@@ -60,12 +60,16 @@ def batch(folder):
     return f"a batch of 40 one-second clips: {together / loop:.2f} of a shell loop's {loop:.0f} s"
 
 
-def live(folder):
+def live(folder, source):
     """From the moment a paced source writes a frame until its crop can be decoded from our output."""
     import av
 
     line = [*VIDSAL, "crop", "-", "-o", "-", "--format", "nut", "--aspect", "9:16", "--chain", "fast", "--lookahead"]
-    raw = subprocess.run([*FFMPEG, "-i", DEMO, "-f", "rawvideo", "-"], stdout=subprocess.PIPE, check=True).stdout
+    raw = subprocess.run(
+        [*FFMPEG, "-i", Case(360, 8, 24).make(source, folder), "-f", "rawvideo", "-"],
+        stdout=subprocess.PIPE,
+        check=True,
+    ).stdout
     size, results = 640 * 360 * 3 // 2, []
 
     def feed(pipe, sent):
@@ -88,10 +92,45 @@ def live(folder):
     return f"live crop at 24 fps: {'; '.join(results)}"
 
 
-def leaks(folder):
+def threads(folder, source):
+    """No machine can run a job faster than its busiest Python thread."""
     import vidsal_av as vidsal
 
-    clip, states = Case(360, 1, rotated=True).make(DEMO, folder), []
+    video, seconds, run = Case(1080, 10).make(source, folder), {}, threading.Thread.run
+
+    def clocked(thread):
+        seconds[thread] = 0
+        run(thread)
+        seconds[thread] = time.thread_time()
+
+    threading.Thread.run = clocked
+    for job, name, options in [
+        ("analyze", "out.mkv", {}),
+        ("crop", "out.mp4", {"aspect": "9:16"}),
+        ("overlay", "out.mp4", {}),
+        ("encode", "out.mp4", {}),
+    ]:
+        options |= {"overwrite": True} | ({} if job == "analyze" else {"preset": "veryfast"})
+        getattr(vidsal, job)(video, folder / name, end=0.2, **options)
+        seconds.clear()
+        started = time.thread_time()
+        frames = getattr(vidsal, job)(video, folder / name, **options).frames
+        busy = [*(each for each in seconds.values() if each > 0.01), time.thread_time() - started]
+        yield f"{job}, frames a second of each thread in order: {', '.join(f'{frames / each:.0f}' for each in busy)}"
+
+
+def replan(folder, source):
+    video, stored = Case(180, 600).make(source, folder), folder / "stored.mkv"
+    timed([*VIDSAL, "analyze", video, "-o", stored])
+    line = [*VIDSAL, "crop", video, "-o", folder / "plan.json", "--aspect", "9:16", "--analysis", stored, "--overwrite"]
+    for options in ([], ["--fit", "auto"], ["--follow", "50%,50%@1"]):
+        yield f"planning ten minutes again {' '.join(options)}: {timed([*line, *options])[0]:.1f} s"
+
+
+def leaks(folder, source):
+    import vidsal_av as vidsal
+
+    clip, states = Case(360, 1, rotated=True).make(source, folder), []
     for number in range(1, 201):
         job, options = [(vidsal.overlay, {}), (vidsal.crop, {"aspect": "1:1"}), (vidsal.encode, {})][number % 3]
         job(clip, folder / "out.mp4", overwrite=True, end=0.5, **options)
@@ -103,10 +142,12 @@ def leaks(folder):
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (length, ladder, large, hour, batch, live, leaks)}
+    checks = {check.__name__: check for check in (length, ladder, large, hour, batch, live, threads, replan, leaks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="append", choices=checks)
-    for name in parser.parse_args().check or checks:
+    parser.add_argument("--source", type=Path, default=DEMO, help="the footage to make the inputs from")
+    options = parser.parse_args()
+    for name in options.check or checks:
         with tempfile.TemporaryDirectory() as scratch:
-            found = checks[name](Path(scratch))
-            print(*[found] if isinstance(found, str) else found, sep="; ", flush=True)
+            found = checks[name](Path(scratch), options.source)
+            print(*[found] if isinstance(found, str) else found, sep="\n", flush=True)

@@ -28,6 +28,8 @@ CASES = {
 }
 X264 = {"codec": "libx264", "crf": 20, "preset": "veryfast"}
 BLIND_X264 = ["-c:v", "libx264", "-crf", 20, "-preset", "veryfast"]
+BLIND_TALL = ["-vf", "crop=ih*9/16:ih,scale=608:1080", *BLIND_X264]
+PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer"
 JOBS = {  # The output's ending, our options, and ffmpeg's.
     "analyze": (".mkv", {}, ["-f", "null"]),
     "thumbnail": (".jpg", {}, ["-f", "null"]),
@@ -38,8 +40,21 @@ JOBS = {  # The output's ending, our options, and ffmpeg's.
     "cutout": (".mkv", {"background": "blur", **X264}, BLIND_X264),
     "mask": (".mkv", {}, ["-pix_fmt", "gray", "-c:v", "ffv1", "-level", 3]),
 }
+VARIANTS = {  # A command, and then as above.
+    "crop-auto": ("crop", ".mkv", {"size": "608x1080", "fit": "auto", **X264}, BLIND_TALL),
+    "path": ("crop", ".json", {"aspect": "9:16", "fit": "auto"}, ["-f", "null"]),
+    "project": ("crop", ".mlt", {"aspect": "9:16"}, ["-f", "null"]),
+    "subjects": ("subjects", ".jpg", {}, ["-f", "null"]),
+    "inspect": ("inspect", ".png", {}, ["-f", "null"]),
+    "attention": ("overlay", ".mkv", {"map": "attention", **X264}, BLIND_X264),
+    "gif": ("overlay", ".gif", {"size": "360"}, ["-vf", f"scale=-2:360,{PALETTE}", "-f", "gif"]),
+}
 MAIN_JOBS = ("analyze", "thumbnail", "crop", "overlay", "encode")
 OTHER_CHAINS = ("fine", "fast", "fused", "classic", "fu2014", "singh2015")
+
+
+def described(job):
+    return VARIANTS.get(job) or (job, *JOBS[job])
 
 
 def in_process(interface, job, chain, video, out):
@@ -48,11 +63,12 @@ def in_process(interface, job, chain, video, out):
 
     import vidsal_av as vidsal
 
-    function = getattr(vidsal, job)
+    command, _, options, _ = described(job)
+    function = getattr(vidsal, command)
     list(vidsal.saliency([np.zeros((90, 160, 3), np.uint8)], chain))
     started = time.perf_counter()
     if interface == "function":
-        function(video, out, chain=chain, overwrite=True, **JOBS[job][1])
+        function(video, out, chain=chain, overwrite=True, **options)
     else:
         push_and_pull(job, chain, video, out)
     return time.perf_counter() - started
@@ -88,11 +104,11 @@ def push_and_pull(job, chain, video, out):
 
 def measure(video, folder, job, chain, interfaces):
     """One paired run: the ratio for the command line, its peak megabytes, and the ratio for each interface."""
-    suffix, options, blind_options = JOBS[job]
+    command, suffix, options, blind_options = described(job)
     out = folder / f"out{suffix}"
     blind, _ = timed([*FFMPEG, "-i", video, *blind_options, folder / "blind.mkv"])
     flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-    seconds, megabytes = timed([*VIDSAL, job, video, "-o", out, "--overwrite", "--chain", chain, *flags])
+    seconds, megabytes = timed([*VIDSAL, command, video, "-o", out, "--overwrite", "--chain", chain, *flags])
     figures = [seconds / blind, megabytes]
     for interface in interfaces:
         # A process of its own, or its memory would be counted into every command started after it.
@@ -104,9 +120,12 @@ def measure(video, folder, job, chain, interfaces):
 def rows(name, video, folder, options):
     """The reference case gets every job, chain and interface, and the others the main jobs."""
     full, repeats = name == REFERENCE, options.runs if CASES[name].seconds < 60 else 1
-    runs = [(job, "fine" if job == "cutout" else "default") for job in options.job or (JOBS if full else MAIN_JOBS)]
+    runs = [
+        (job, "fine" if job == "cutout" else "default")
+        for job in options.job or (JOBS | VARIANTS if full else MAIN_JOBS)
+    ]
     for job, chain in runs + [("analyze", chain) for chain in OTHER_CHAINS if full and not options.job]:
-        interfaces = ["function"] + ["graph"] * (full and job != "thumbnail")
+        interfaces = ["function"] + ["graph"] * (full and job in JOBS and job != "thumbnail")
         trials = [measure(video, folder, job, chain, interfaces) for _ in range(repeats)]
         command, megabytes, *others = map(statistics.median, zip(*trials, strict=True))
         yield [name, f"{job}, {chain}", f"{command:.2f}", f"{megabytes:.0f} MB", *(f"{each:.2f}" for each in others)]
@@ -135,7 +154,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--source", type=Path, default=DEMO, help="the footage to make the inputs from")
     parser.add_argument("--case", action="append", choices=CASES)
-    parser.add_argument("--job", action="append", choices=JOBS)
+    parser.add_argument("--job", action="append", choices=JOBS | VARIANTS)
     parser.add_argument("--runs", type=int, default=3, help="paired runs of each; the ten minutes get one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -144,7 +163,7 @@ def main():
         for name in options.case or CASES:
             for row in rows(name, CASES[name].make(options.source, folder), folder, options):
                 print("|", " | ".join(row), "|", flush=True)
-        for name, seconds in start_up(folder):
+        for name, seconds in () if options.job else start_up(folder):
             print(f"| {name} | {seconds:.2f} s |")
 
 

@@ -29,7 +29,7 @@ class Case:
         bits = round(10e6 * (self.height / 1080) ** 1.6 * (self.rate / 30) ** 0.6)
         quality = "-preset", "ultrafast" if self.deep else "veryfast", "-b:v", bits, "-g", 2 * self.rate
         looped, seconds = [*FFMPEG, "-stream_loop", -1, "-i"], min(self.seconds, _LONGEST_PIECE_SECONDS)
-        timed([*looped, source, "-t", seconds, "-an", "-vf", steps, *codec, *quality, piece])
+        timed([*looped, source, "-t", seconds, "-vf", steps, *codec, *quality, piece])
         turn = ["-metadata:s:v", "rotate=90"] * self.rotated
         timed([*looped, piece, "-t", self.seconds, "-c", "copy", *turn, path])
         return path

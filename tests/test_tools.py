@@ -8,8 +8,10 @@ import zipfile
 
 import cv2
 import numpy as np
+import onnx
 import pytest
 from footage import ROOT, needs_ffmpeg
+from onnxruntime import InferenceSession
 from people import SIZE, face_at, room
 
 
@@ -75,3 +77,24 @@ def test_training_scenes_have_labels_that_fit_their_pictures(photos, monkeypatch
             scene = scenes.finished(scene, random)
             assert scene.subject.shape == scene.speed.shape == scene.prior.shape == scene.image.shape[:2]
             assert 0 <= scene.subject.min() <= scene.subject.max() < 1.01
+
+
+def test_a_quantised_network_gives_the_same_and_its_weights_can_be_restored(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    quantising, random = importlib.import_module("training.quantise"), np.random.default_rng(0)
+    model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["" : 17]>
+        tiny (float[1, 3, 8, 8] image) => (float[1, 16, 8, 8] found) {
+            [conv] mixed = Conv(image, weight, bias)
+            [swish] found = HardSwish(mixed)
+        }""")
+    weights = {"weight": random.normal(size=(16, 3, 1, 1)), "bias": random.normal(size=16)}
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(np.float32(each), name) for name, each in weights.items()
+    )
+    example = {"image": random.random((1, 3, 8, 8), np.float32)}
+    (exact,) = InferenceSession(model.SerializeToString()).run(None, example)
+    quantising.quantise(model, [example], "^$", tmp_path / "tiny.onnx")
+    assert InferenceSession(tmp_path / "tiny.onnx").run(None, example)[0] == pytest.approx(exact, abs=0.1)
+    ((weight, bias),) = quantising.convolutions(onnx.load(tmp_path / "tiny.onnx"))
+    assert weight == pytest.approx(weights["weight"], abs=0.03)
+    assert bias == pytest.approx(weights["bias"], abs=0.03)

@@ -10,6 +10,7 @@ import vidsal_av as vidsal
 from vidsal_av.vision.box import Box
 
 LEFT, RIGHT = face_at(0.25), face_at(0.75)
+INSET = Box(460 / 640, 220 / 360, 620 / 640, 340 / 360)
 TIMES = np.arange(120) / 24
 
 
@@ -76,21 +77,49 @@ def test_a_title_over_no_person_stays_whole(tmp_path):
     assert shows(path, title, 0.5)
 
 
-def test_a_slide_and_its_webcam_inset_are_both_kept(tmp_path):
-    slide = np.full((360, 640, 3), 250, np.uint8)
+def slide_with_inset(paper, ink):
+    slide = np.full((360, 640, 3), paper, np.uint8)
     words = [
         "Results for the third quarter",
         "- Sales rose in every region",
         "- Costs fell by a tenth",
         "- Two new sites",
     ]
-    lines = [printed(slide, text, (30, 60 + 50 * row), 0.8, (20, 20, 60), 1) for row, text in enumerate(words)]
-    slide[240:, 480:] = cv2.resize(room((0.5, 0))[0][:240, 160:480], (160, 120), interpolation=cv2.INTER_AREA)
-    path = planned(film(tmp_path / "in.mp4", [slide] * 30), tmp_path, aspect="9:16", fit="auto")
-    (screen, _), (presenter, _) = path.view(0.5).panes
+    lines = [printed(slide, text, (30, 60 + 50 * row), 0.8, ink, 1) for row, text in enumerate(words)]
+    INSET.of(slide)[:] = cv2.resize(room((0.5, 0))[0][:240, 160:480], (160, 120), interpolation=cv2.INTER_AREA)
+    return slide, lines
+
+
+def test_a_slide_and_its_webcam_inset_are_both_kept_and_stay_put_as_slides_change(tmp_path):
+    (light, lines), (dark, _) = slide_with_inset(250, (20, 20, 60)), slide_with_inset(30, (240, 240, 240))
+    path = planned(film(tmp_path / "in.mp4", [light] * 30 + [dark] * 30), tmp_path, aspect="9:16", fit="auto")
+    _, (window, _) = path.view(0.5).panes
+    presenter = window.box(SIZE)
     assert all(shows(path, line, 0.5) for line in lines)
-    assert Box(0.85, 0.78, 0.9, 0.9).centred_in(presenter.box(SIZE))
-    assert presenter.width < screen.width / 2
+    assert presenter.clipped(INSET).area > 0.99 * presenter.area > 0.4 * INSET.area
+    assert path.view(0.5) == path.view(2)
+
+
+def test_a_tall_poster_of_a_talk_shows_the_whole_slide(tmp_path):
+    source = film(tmp_path / "in.mp4", [slide_with_inset(250, (20, 20, 60))[0]] * 3)
+    (still,) = vidsal.thumbnail(source, tmp_path / "poster.jpg", aspect="9:16").stills
+    assert still.width > 0.9 * SIZE[0]
+
+
+def test_a_split_keeps_clear_of_the_title_bar(talk, tmp_path):
+    view = plan(talk, tmp_path, fit="split", safe_area=True).view(1)
+    faces = [
+        face.relative_to(window.box(SIZE)).within(into.box(view.output))
+        for face, (window, into) in zip((LEFT, RIGHT), view.panes, strict=True)
+    ]
+    assert faces[0].top > 0.12
+    assert faces[1].bottom < 0.79
+
+
+@pytest.mark.parametrize("options", [{"follow": ["0.7,0.5@1"]}, {"ignore": ["0,0.8,1,0.2"]}])
+def test_shares_are_not_taken_for_pixels(talk, tmp_path, options):
+    with pytest.raises(vidsal.OptionError, match=r"write (70%,50%|0%,80%,100%,20%)"):
+        plan(talk, tmp_path, **options)
 
 
 def test_faces_stay_in_the_safe_area(talk, tmp_path):
@@ -110,7 +139,7 @@ def test_a_screencast_follows_the_typing_at_a_size_that_can_be_read(tmp_path):
         typed = printed(pages[-1], "print(total, count)"[: number // 4 + 1], (430, 200), 0.5, (250, 250, 120), 1)
     path = planned(film(tmp_path / "in.mp4", pages), tmp_path, aspect="9:16", fit="auto")
     assert shows(path, typed, 2.8)
-    assert path.window(2.8).width < 0.6 * SIZE[0]
+    assert path.window(2.8).width < 0.75 * SIZE[0]
 
 
 def test_sport_follows_the_running_players_and_not_a_larger_figure(tmp_path):

@@ -183,3 +183,8 @@ def test_no_edge_runs_through_a_score_box_where_the_subject_leaves_room():
     scores = Box(0.08, 0.05, 0.25, 0.12)
     _, windows = plan([[blob(0.36)]] * 48, text=lambda _: scores)
     assert all(window.x >= scores.right * 1920 and holds(window, blob(0.36)) for window in windows)
+
+
+def test_a_logo_that_flickers_does_not_shake_the_window():
+    _, windows = plan([[blob(0.36)]] * 120, text=lambda number: Box(0.08, 0.8, 0.25, 0.9) if 60 < number < 75 else None)
+    assert len(set(windows)) == 1

@@ -10,6 +10,13 @@ from vidsal_av.core.errors import VidsalError
 
 from .commands import vidsal
 
+_FFMPEG_HABITS = {
+    "-y": "To replace an output, give --overwrite.",
+    "-i": "The input needs no option before it.",
+    "-s": "For a part of the video, give --start and --end; for its size, --size.",
+    "-t": "For a part of the video, give --start and --end.",
+}
+
 
 def main() -> None:
     # BLAS would start a thread a core as NumPy loads, only for jobs to set them aside.
@@ -20,6 +27,8 @@ def main() -> None:
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         code = 2
+    except click.NoSuchOption as error:
+        code = _complain(f"{error.format_message()} {_FFMPEG_HABITS.get(error.option_name, '')}".strip(), 2)
     except click.ClickException as error:
         code = _complain(error.format_message(), 2)
     except VidsalError as error:

@@ -24,12 +24,17 @@ from vidsal_av.vision.arrays import Array, fit_long_side
 from .job import Job
 
 _TILE, _COLUMNS = 220, 6
+_MOST_NOTES = 20
 _MOST_TILES = 1200  # A JPEG can be no taller.
 
 
 @dataclass(frozen=True, kw_only=True)
 class SubjectsResult(Result):
     subjects: list[Listed]
+
+    def notes(self) -> list[str]:
+        """What a terminal is told."""
+        return [f"subject {each.id}: {_caption(each)}".replace("\n", ", ") for each in self.subjects[:_MOST_NOTES]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,8 @@ from .sink import Output, Sink, Surroundings
 from .threads import Stages
 
 Seen = TypeVar("Seen", bound=Observation)
-_QUEUED_PIXELS = 20_000_000  # Between two threads: nine frames of 1080p.
+_QUEUED_PIXELS = 15_000_000  # Between two threads: seven frames of 1080p.
+_QUEUED_PICTURES = 3
 _QUEUED_PACKETS = 32
 _STALLED_SECONDS = 10
 
@@ -81,14 +82,20 @@ class Session:
                     sink.waiting.put(packet)
 
         streams = frozenset(index for sink in sinks for index in sink.streams)
-        for frame in between(self.frames(chain, Passthrough(streams, share_out))):
-            self.stages.check()
-            for sink in sinks:
-                sink.push(frame)
+        frames = between(self._analysed(chain, Passthrough(streams, share_out)))
+        rendered = ((frame, [sink.rendered(frame) for sink in sinks]) for frame in frames)
+        for frame, pictures in self.stages.ahead(rendered, _QUEUED_PICTURES):
+            self._note(frame)
+            for sink, own in zip(sinks, pictures, strict=True):
+                for picture, tag in own:
+                    sink.write(picture, tag)
         for sink in sinks:
             sink.finish()
 
-    def frames(self, chain: Chain | None, passthrough: Passthrough = NOTHING) -> Iterator[Frame]:
+    def frames(self, chain: Chain | None) -> Iterator[Frame]:
+        return self.noted(self._analysed(chain, NOTHING))
+
+    def _analysed(self, chain: Chain | None, passthrough: Passthrough) -> Iterator[Frame]:
         """Decoding and each of the chain's stages get a thread. With no chain, frames are only turned upright."""
         pixels = self.info.video.codec_context.width * self.info.video.codec_context.height if self.info.video else 0
         depth = min(max(_QUEUED_PIXELS // max(pixels, 1), 2), 32) if pixels else 2
@@ -96,17 +103,20 @@ class Session:
         decoded: Any = self.reader.read(self.span, chain is not None and chain.listens, passthrough)
         decoded = self.stages.ahead(decoded, 2 * depth)
         if chain is None:
-            return self.noted(on_own_thread(unanalysed(decoded, self.info.pixel_aspect)))
+            return on_own_thread(unanalysed(decoded, self.info.pixel_aspect))
         chain.pixel_aspect = self.info.pixel_aspect
-        return self.noted(on_own_thread(chain.run(decoded, relay=on_own_thread)))
+        return on_own_thread(chain.run(decoded, relay=on_own_thread))
 
     def noted(self, stream: Iterable[Seen]) -> Iterator[Seen]:
         """The same, counted into `shots` and reported as progress."""
         for seen in stream:
-            self.stages.check()
-            extend_shots(self.shots, seen)
+            self._note(seen)
             yield seen
-            self.report_progress(seen.time + seen.duration)
+
+    def _note(self, seen: Observation) -> None:
+        self.stages.check()
+        extend_shots(self.shots, seen)
+        self.report_progress(seen.time + seen.duration)
 
     def report_progress(self, time: float) -> None:
         if self._progress:

@@ -126,11 +126,11 @@ class Sink:
         assert isinstance(self._writer, VideoWriter)
         return self._writer.track
 
-    def push(self, frame: Frame) -> None:
+    def rendered(self, frame: Frame) -> list[tuple[av.VideoFrame, Tag | None]]:
+        """What to `write` for the frame. Another thread may work this out."""
         self._pixel_aspect = Fraction(1) if self._output.square_pixels else frame.pixel_aspect
         tag = partial(self._tagged, frame, self._output.importance(frame)) if self._output.strength else None
-        for picture in self._renderer.push(frame) if self._renderer else [frame.source]:
-            self.write(picture, tag)
+        return [(picture, tag) for picture in (self._renderer.push(frame) if self._renderer else [frame.source])]
 
     def write(self, picture: av.VideoFrame, tag: Tag | None = None) -> None:
         with writing(name_of(self._output.destination)):

@@ -28,18 +28,10 @@ _LEAST_EVIDENCE_SECONDS = 1.2  # With less look-ahead, the past makes it up.
 
 
 def main_people(samples: Sequence[Sample]) -> list[Person]:
-    """Each as they mostly are during the samples, from left to right. None, if faces do not lead this shot."""
+    """From left to right. None, if faces do not lead this shot."""
     if 3 * sum(sample.setting.play is not None for sample in samples) > len(samples):
         return []
-    sightings = defaultdict(list)
-    for sample in samples:
-        for person in sample.people.values():
-            sightings[person.id].append(person)
-    lasting = {number for number, seen in sightings.items() if len(seen) > 0.3 * len(samples)}
-    if not lasting & samples[0].people.keys():
-        lasting |= {number for number in samples[0].people if len(sightings[number]) >= _BRIEF_SIGHTINGS}
-    people = [_typical(sightings[number]) for number in lasting]
-    people = [each for each in people if each.face.height > _SMALLEST_FACE]
+    people = [each for each in typical_people(samples) if each.face.height > _SMALLEST_FACE]
     if not any(each.saliency > _ON_THE_MAP for each in people):  # They are the audience of whatever the map shows.
         return []
     people = [each for each in people if each.saliency > _FAINT or each.speaking > _PLAINLY_SPEAKS]
@@ -52,6 +44,18 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
         return []
     main = {*speakers, *(each for each in shown if each.face.height > _LEAST_OF_LARGEST * largest)}
     return sorted(main, key=lambda person: person.face.centre)
+
+
+def typical_people(samples: Sequence[Sample]) -> list[Person]:
+    """Those who do not just flit by, each as they mostly are during the samples."""
+    sightings = defaultdict(list)
+    for sample in samples:
+        for person in sample.people.values():
+            sightings[person.id].append(person)
+    lasting = {number for number, seen in sightings.items() if len(seen) > 0.3 * len(samples)}
+    if not lasting & samples[0].people.keys():
+        lasting |= {number for number in samples[0].people if len(sightings[number]) >= _BRIEF_SIGHTINGS}
+    return [_typical(sightings[number]) for number in lasting]
 
 
 def heads_of(people: Sequence[Person], cast: Cast) -> Box | None:

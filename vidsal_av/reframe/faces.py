@@ -17,6 +17,7 @@ _SIDE_SLACK = 0.2  # Of the window's width: how far from its best place a face m
 _SWAY = (0.3, 0.16)  # Of the window's width and height.
 _CLEARANCE = 0.06  # Of a face's size, between it and an edge.
 _SMALLEST_OBSTACLE = 0.035
+_NUDGE, _MOST_LOGOS = 0.2, 4  # The former is of the window.
 _KEPT_URGENCY = 40
 
 
@@ -30,11 +31,13 @@ class PaneTarget:
         self._rest: list[float | None] = [None, None]
         self._known: dict[Sample, dict[int, Constraint]] = {}
         self._cast = NOBODY
+        self._logos: list[Box] = []
 
     def recast(self, cast: Cast) -> None:
         self._cast, self._known, self._rest = cast, {}, [None, None]
 
     def constraints(self, samples: Sequence[Sample], free: Sequence[bool]) -> list[list[Constraint]]:
+        self._logos = _lasting_logos(samples, self._logos)
         with_cast = [sample for sample in samples if self._cast & sample.people.keys()]
         if with_cast:  # Where they are hidden for a moment, the window waits.
             self._known = {sample: self._known.get(sample) or self._for_faces(sample) for sample in with_cast}
@@ -42,8 +45,7 @@ class PaneTarget:
             asked = [self._at_rest([pair[axis] for pair in pairs], axis) if free[axis] else [] for axis in (0, 1)]
         else:
             across, down = self._by_map.constraints(samples, free)
-            logos = {sample.time: sample.logos for sample in samples}
-            asked = [[self._clear_of_logos(each, logos[each.time]) for each in across], down]
+            asked = [[self._holding_off_logos(each) for each in across], down]
         for sample in samples:
             if zone := around_all(sample.kept):
                 for axis in (0, 1):
@@ -51,7 +53,7 @@ class PaneTarget:
         return [sorted(each, key=lambda constraint: constraint.time) for each in asked]
 
     def _at_rest(self, asked: list[Constraint], axis: int) -> list[Constraint]:
-        """Someone who only sways and turns keeps one place, and moves the window only to keep the face whole."""
+        """Someone who only sways and turns keeps one place, and moves the window only to keep the head in."""
         places = sorted(each.centred for each in asked)
         low, usual, high = (places[round(share * (len(places) - 1))] for share in (0.1, 0.5, 0.9))
         sway, rest = _SWAY[axis] * self._window[axis], self._rest[axis]
@@ -60,16 +62,15 @@ class PaneTarget:
             return asked
         self._rest[axis] = rest = usual if rest is None or abs(rest - usual) > 0.7 * sway else rest
         return [
-            Constraint(time, seconds, (clear, clear, whole), _clamped(rest, clear), urgency)
-            for time, seconds, (_, clear, whole), _, urgency in asked
+            Constraint(time, seconds, (clear if axis else near, clear, whole), _clamped(rest, clear), urgency)
+            for time, seconds, (near, clear, whole), _, urgency in asked
         ]
 
-    def _clear_of_logos(self, asked: Constraint, logos: Sequence[Box]) -> Constraint:
-        """A score box is shown whole or not at all, where that costs little of the subject."""
-        if not logos:
+    def _holding_off_logos(self, asked: Constraint) -> Constraint:
+        if not self._logos:
             return asked
         nearly_all, most, much = asked.ranges
-        clear = self._clear_of(logos, most, asked.centred, 0)
+        clear = self._off_logos(most, asked.centred, 0)
         return asked._replace(ranges=(_within(nearly_all, clear), clear, much), centred=_clamped(asked.centred, clear))
 
     def _for_faces(self, sample: Sample) -> dict[int, Constraint]:
@@ -87,7 +88,7 @@ class PaneTarget:
             whole = self._holding(_with_clearance(faces), axis)
             roomy = _within(self._holding(heads, axis), whole)
             best = _clamped(self._best_place(shown, faces, axis), roomy)
-            clear = self._clear_of([*others, *sample.logos], whole, best, axis)
+            clear = self._off_logos(self._clear_of(others, whole, best, axis), best, axis)
             best, reach = _clamped(best, clear), slack * self._window[axis]
             ranges = _within(_within((best - reach, best + reach), roomy), clear), clear, whole
             constraints[axis] = Constraint(sample.time, sample.seconds, ranges, best, FITTING_URGENCY)
@@ -110,20 +111,42 @@ class PaneTarget:
 
     def _clear_of(self, obstacles: Sequence[Box], allowed: Range, best: float, axis: int) -> Range:
         """A stretch of `allowed` where no edge runs through an obstacle, near the best and the last place."""
+        stretches = self._stretches(obstacles, allowed, axis)
+        wanted = best if self._last[axis] is None else 0.3 * best + 0.7 * (self._last[axis] or 0)
+        chosen = min(stretches, key=lambda stretch: _distance(wanted, stretch))
+        self._last[axis] = _clamped(best, chosen)
+        return chosen
+
+    def _off_logos(self, allowed: Range, best: float, axis: int) -> Range:
+        """A logo or score box is shown whole or not at all, where a nudge will do that."""
+        nearest = min(self._stretches(self._logos, allowed, axis), key=lambda stretch: _distance(best, stretch))
+        return nearest if _distance(_clamped(best, allowed), nearest) < _NUDGE * self._window[axis] else allowed
+
+    def _stretches(self, obstacles: Sequence[Box], allowed: Range, axis: int) -> list[Range]:
+        """Those of `allowed` where neither edge runs through an obstacle, as far as there are any."""
         stretches = [allowed]
         for box in obstacles:
             near, far = (edge * self._picture[axis] for edge in _with_clearance(box).span(axis))
             near_edge_clear = _without(stretches, (near, far))
-            remaining = _without(near_edge_clear, (near - self._window[axis], far - self._window[axis]))
-            stretches = remaining or stretches
-        wanted = best if self._last[axis] is None else 0.3 * best + 0.7 * (self._last[axis] or 0)
-        chosen = min(stretches, key=lambda stretch: max(stretch[0] - wanted, wanted - stretch[1]))
-        self._last[axis] = _clamped(best, chosen)
-        return chosen
+            stretches = _without(near_edge_clear, (near - self._window[axis], far - self._window[axis])) or stretches
+        return stretches
 
     def _for_zone(self, sample: Sample, zone: Box, axis: int) -> Constraint:
         holding = self._holding(zone, axis)
         return Constraint(sample.time, sample.seconds, [holding] * 3, sum(holding) / 2, _KEPT_URGENCY)
+
+
+def _lasting_logos(samples: Sequence[Sample], known: list[Box]) -> list[Box]:
+    """Each stays as it was first known, since one that flickered would shake the window."""
+    for logo in samples[len(samples) // 2].logos if samples else ():
+        sightings = sum(any(logo.overlap(other) > 0.3 for other in each.logos) for each in samples)
+        if 2 * sightings > len(samples) and not any(logo.clipped(other).area for other in known):
+            known = [*known[1 - _MOST_LOGOS :], logo]
+    return known
+
+
+def _distance(place: float, stretch: Range) -> float:
+    return abs(place - _clamped(place, stretch))
 
 
 def _with_clearance(box: Box) -> Box:

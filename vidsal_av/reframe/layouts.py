@@ -1,7 +1,7 @@
 """The shapes that a shot can take in the output: one window, a padded one, a split, or a screen above its presenter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from .view import Window, centred_in
 # What the buttons, captions and title bars of short-video apps leave free of a tall frame; and of any other.
 _TALL_SAFE_AREA, _SAFE_AREA = Box(0.05, 0.12, 0.86, 0.79), Box(0.05, 0.05, 0.95, 0.9)
 _ZOOM_MARGIN, _FACES_TO_A_WINDOW = 1.5, 4.5
-_FACES_TO_A_PANE, _SMALLEST_PANE = 3.3, 0.38  # Heights: in faces, and as a share of the picture's.
+_FACES_TO_A_PANE, _LEAST_FACES_TO_A_PANE = 3.3, 2.2  # Its height.
+_SMALLEST_PANE = 0.38  # Of the picture's height.
 _LEAST_FOR_PRESENTER, _MOST_FOR_PRESENTER = 0.28, 0.45  # Of the output's height.
 
 
@@ -66,24 +67,27 @@ class Layouts:
     def split(self, pair: Sequence[Person]) -> Layout:
         """Stacked, or side by side in a wide frame, with faces of like size and each clear of the other's pane."""
         (width, height), picture = self._output, self._room.picture
+        top, bottom = (
+            (2 * round(edge * height / 2) for edge in self.safe.span(1)) if self.safe != WHOLE else (0, height)
+        )
         if width > height:
             half = width // 4 * 2
-            intos = Window(0, 0, half, height), Window(half, 0, width - half, height)
+            intos = Window(0, top, half, bottom - top), Window(half, top, width - half, bottom - top)
         else:
-            half = height // 4 * 2
-            intos = Window(0, 0, width, half), Window(0, half, width, height - half)
+            half = (bottom - top) // 4 * 2
+            intos = Window(0, top, width, half), Window(0, top + half, width, bottom - top - half)
         faces = [person.face.height * picture[1] for person in pair]
         ratio = intos[0].width / intos[0].height
         apart = abs(pair[0].face.centre[0] - pair[1].face.centre[0]) * picture[0]
         tallest = largest_window(self._room.whole, ratio)[1]
-        in_faces = max(
-            min(_FACES_TO_A_PANE, 1.5 * apart / ratio / max(faces)), 2.2, _SMALLEST_PANE * tallest / min(faces)
-        )
+        clear_of_the_other = 1.5 * apart / ratio / max(faces)
+        least = max(_LEAST_FACES_TO_A_PANE, _SMALLEST_PANE * tallest / min(faces))
+        in_faces = max(min(_FACES_TO_A_PANE, clear_of_the_other), least)
         in_faces = min(in_faces, tallest / max(faces))
         return Layout(tuple(self._pane(in_faces * face, into) for face, into in zip(faces, intos, strict=True)))
 
-    def screen_above(self, screen: Box, presenter: Person) -> Layout | None:
-        """None where the output is too wide to hold both."""
+    def screen_above(self, screen: Box, presenter: Person, panel: Box) -> Layout | None:
+        """The presenter's pane stays inside `panel`. None where the output is too wide to hold both."""
         room, (width, height) = self._room, self._output
         left, top, free_width, free_height = (value // 2 * 2 for value in self.safe.pixels(self._output))
         size = even(screen.width * room.picture[0], room.whole[0]), even(screen.height * room.picture[1], room.whole[1])
@@ -94,7 +98,23 @@ class Layouts:
         top = max(top, (min(height, top + free_height) - screen_height - lower_height) // 4 * 2)
         upper = PanePlan(size, room.limits(size, screen), Window(left, top, free_width, screen_height))
         lower = Window(0, top + screen_height, width, lower_height)
-        return Layout((upper, self._pane(2.6 * presenter.face.height * room.picture[1], lower)))
+        return Layout((upper, self._presenter_pane(presenter, panel, lower)))
+
+    def _presenter_pane(self, presenter: Person, panel: Box, free: Window) -> PanePlan:
+        """It fills the `free` part of the output, unless the panel is so narrow that the head would then be cut."""
+        x, y, width, height = panel.clipped(WHOLE).pixels(self._room.picture)
+        width, height = min(width, self._room.whole[0]), min(height, self._room.whole[1])
+        face = presenter.face.height * self._room.picture[1]
+        ratio = min(free.width / free.height, width / min(_LEAST_FACES_TO_A_PANE * face, height))
+        inner = centred_in(free.size, ratio) if ratio < free.width / free.height else Window(0, 0, *free.size)
+        into = Window(free.x + inner.x, free.y + inner.y, *inner.size)
+        pane = self._pane(min(_FACES_TO_A_PANE * face, height - 2, (width - 2) / ratio), into)
+        inside = (x, x + width - pane.size[0]), (y, y + height - pane.size[1])
+        limits = (
+            tuple(np.clip((low, max(low, high)), *outer).tolist())
+            for (low, high), outer in zip(inside, pane.limits, strict=True)
+        )
+        return pane if panel == WHOLE else replace(pane, limits=tuple(limits))
 
     def _pane(self, height: float, into: Window) -> PanePlan:
         ratio, whole = into.width / into.height, self._room.whole

@@ -96,14 +96,13 @@ class Planner:
     def _direct(self, path: CropPath, frame: _Waiting, samples: list[Sample]) -> None:
         self._in_sight = samples
         if frame.starts_shot or self._director is None:
-            with_bars = self._director is not None and self._director.with_bars
-            self._director = Director(
-                self._framing, self._room(frame.size, frame.area), path.output.size, self._lookahead, with_bars
-            )
+            room = self._room(frame.size, frame.area)
+            self._director = Director(self._framing, room, path.output.size, self._lookahead, self._director)
         direction = self._director.direct(frame.time, samples, self._cuts[0] if self._cuts else self._end)
-        if self._take and not frame.starts_shot and self._take.adapt(direction, frame.time, samples):
-            return
         if self._take:
+            goes_on = not frame.starts_shot or direction.layout is self._take.layout
+            if goes_on and self._take.adapt(direction, frame.time, samples):
+                return
             self._take.finish()
         self._take = Take(frame.time, direction, frame.size, self._framing.camera)
         path.shots.append(self._take.shot)

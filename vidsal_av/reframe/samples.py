@@ -10,11 +10,13 @@ from vidsal_av.core.frame import BAR_MARKS, FOLLOWED, SETTING, Observation
 from vidsal_av.core.setting import Setting
 from vidsal_av.core.subject import Subject
 from vidsal_av.vision.arrays import Array, ramp, resize
-from vidsal_av.vision.box import WHOLE, Box
+from vidsal_av.vision.box import WHOLE, Box, around_all
 
 SAMPLE_SECONDS = 0.1
+READABLE_WIDTH = 0.72  # Of a screen. More of it would be too small on a phone.
 _UNSURE, _SURE = 0.3, 0.8  # A map's peak.
 _MAY_SPEAK = 0.15
+_OTHER_PLAYERS = 0.45  # Beside the play.
 _HEAD_WEIGHT = 0.8
 _HEAD_SHARE, _BODY_SHARE = 0.2, 0.4  # Of a subject's mass from the top: all head up to the first, none past the second.
 _FACE_SHARE = 0.15  # Of all the weight, for a face on the map that is too small to lead.
@@ -67,6 +69,8 @@ class Sample:
         presence = self.presence
         if not self.followed and (boxes := self._instead_of_map()) is not None:
             saliency[:], presence = 0, 1
+            if self.setting.players:
+                self.setting.players.clipped(WHOLE).of(saliency)[:] = _OTHER_PLAYERS
             for box in boxes:
                 box.clipped(WHOLE).of(saliency)[:] = 1
         for zone in (*self.ignored, *(() if self.followed or self.setting.play else self.logos)):
@@ -92,9 +96,19 @@ class Sample:
         """The weights summed onto x, and onto y."""
         return self.weights.sum(axis=0), self.weights.sum(axis=1)
 
+    @cached_property
+    def worked_on(self) -> Box | None:
+        """Where a screen changes, with all its text, or else the lines there, as far as that can be read."""
+        if not (self.setting.screen and (change := self.setting.change)):
+            return None
+        page = [line for line in (*self.titles, *self.logos) if line.centred_in(self.setting.screen)]
+        touched = [line for line in page if line.clipped(change).area]
+        wider = (around_all([change, *lines]) or change for lines in (page, touched))
+        return next((box for box in wider if box.width < READABLE_WIDTH), change)
+
     def _instead_of_map(self) -> Sequence[Box] | None:
         if self.setting.screen:
-            return [self.setting.change] if self.setting.change else []
+            return [self.worked_on] if self.worked_on else []
         if self.setting.play:
             return [self.setting.play]
         return self.titles if self.titles and self.presence < _SURE else None

@@ -37,6 +37,7 @@ def parse_zone(text: str, size: Size) -> Box:
     x, y, width, height = (
         float(part[1]) / (100 if part[2] else side) for part, side in zip(parts, size * 2, strict=True) if part
     )
+    _refuse_shares(text)
     if not (width and height) or max(x + width, y + height) > 1.001:
         raise OptionError(f"the zone '{text}' is empty or reaches outside the {size[0]}x{size[1]} picture")
     return Box(x, y, min(x + width, 1), min(y + height, 1))
@@ -48,9 +49,17 @@ def parse_point(text: str, size: Size) -> tuple[float, float]:
     if len(parts) != 2 or not all(parts):
         raise OptionError(f"a place cannot be '{text}': write X,Y in pixels or percent, as in 30%,50%")
     x, y = (float(part[1]) / (100 if part[2] else side) for part, side in zip(parts, size, strict=True) if part)
+    _refuse_shares(text)
     if max(x, y) > 1:
         raise OptionError(f"the place '{text}' lies outside the {size[0]}x{size[1]} picture")
     return x, y
+
+
+def _refuse_shares(text: str) -> None:
+    """Nobody means a part of the first pixel."""
+    if "%" not in text and "." in text and max(shares := [float(part) for part in text.split(",")]) <= 1:
+        percents = ",".join(f"{100 * share:g}%" for share in shares)
+        raise OptionError(f"'{text}' would be pixels: for shares of the picture, write {percents}")
 
 
 def is_of_aspect(size: Size, aspect: float) -> bool:

@@ -18,14 +18,14 @@ _SHORTEST_SECONDS = 1  # Where faces come and go faster, as in a whip pan, cuts 
 
 class Take:
     def __init__(self, start: float, direction: Direction, picture: Size, camera: str) -> None:
-        self._layout = direction.layout
+        self.layout = direction.layout
         self._picture = picture
         self._camera = camera
         start = round(start, 6)
         self.casts = direction.casts
-        self._targets = [PaneTarget(picture, plan.size, plan.safe, plan.limits) for plan in self._layout.panes]
+        self._targets = [PaneTarget(picture, plan.size, plan.safe, plan.limits) for plan in self.layout.panes]
         self._solvers, panes = [], []
-        for plan, target, cast in zip(self._layout.panes, self._targets, self.casts, strict=True):
+        for plan, target, cast in zip(self.layout.panes, self._targets, self.casts, strict=True):
             target.recast(cast)
             axes = [Axis(*limit, side, camera) for limit, side in zip(plan.limits, plan.size, strict=True)]
             self._solvers.append(solver := PathSolver(start, axes, target))
@@ -37,14 +37,14 @@ class Take:
             height=first.height,
             into=first.into,
             keyframes=first.keyframes,
-            pad=self._layout.pad,
+            pad=self.layout.pad,
             panes=others,
         )
         self._frames, self._confidence = 0, 0.0
 
     def adapt(self, direction: Direction, now: float, samples: Sequence[Sample]) -> bool:
         """Take on the new direction, unless that needs a cut: the window never pans from one person to another."""
-        if direction.layout != self._layout:
+        if direction.layout != self.layout:
             return False
         changes = [(place, cast) for place, cast in enumerate(direction.casts) if cast != self.casts[place]]
         if any(self._needs_cut(place, cast, now, samples) for place, cast in changes):

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from vidsal_av.core.frame import Observation
+from vidsal_av.core.frame import SETTING, Observation
+from vidsal_av.core.setting import Setting
 from vidsal_av.reframe.doubts import FACE_CUT, TEXT_CUT, reasons_for_doubt
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.planner import Planner
@@ -11,8 +12,9 @@ from vidsal_av.reframe.view import View
 
 
 def still_view(seen: Observation, framing: Framing) -> View:
-    """One window; or, where that would slice a face or a title, a padded one as wide as they need."""
-    view = _view(seen, framing)
+    """One window; or, for a slide or where that would slice a face or a title, a layout that holds them."""
+    shows_screen = framing.ratio and seen.get(SETTING, Setting()).screen
+    view = _view(seen, replace(framing, fit="auto") if shows_screen else framing)
     for fit in ("auto", "pad"):
         view = _view(seen, replace(framing, fit=fit)) if _slices(seen, view) else view
     return view

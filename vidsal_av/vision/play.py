@@ -17,7 +17,7 @@ _BARE_LEVELS, _DETAIL_LEVELS = 14, 25
 _SMALLEST_MOVER, _LEAST_PLAYERS = 0.0006, 3
 _BUSY_WIDTH, _BUSY_HEIGHT = 0.2, 0.06  # A team that runs fills so much of the picture's width, this high.
 _STANDING = 0.3  # A figure's weight beside one that runs.
-_PLAY_WIDTH = 0.16
+_PLAY_WIDTH, _CLOSE_WIDTH, _STRAY = 0.16, 0.45, 0.03  # The last is a share of the players, to each side.
 _FIXED_SPREAD, _AIMED_SPREAD = 0.45, 0.2  # How near the middle the play is likely to be, in widths.
 
 
@@ -66,6 +66,17 @@ def play_in(players: Array, is_aimed: bool) -> Box:
 
 def _detail(gray: Array) -> Array:
     return cv2.morphologyEx(gray, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+
+
+def around_players(players: Array) -> Box | None:
+    """All of a `gathering` but its strays, or None if it is spread far."""
+    spans = []
+    for profile in (players.sum(axis=0), players.sum(axis=1)):
+        totals = np.cumsum(profile + 1e-9)
+        first, last = np.searchsorted(totals / totals[-1], (_STRAY, 1 - _STRAY)).tolist()
+        spans.append((first / len(profile), (last + 1) / len(profile)))
+    (left, right), (top, bottom) = spans
+    return Box(left, top, right, bottom).grown(0.02, 0.02) if right - left < _CLOSE_WIDTH else None
 
 
 def _bell(offsets: Array, spread: float) -> Array:

@@ -64,6 +64,7 @@ class Faces(Step):
     per_second: Positive = 12
     needs = (FACE_CANDIDATES, SALIENCY, FLOW)
     adds = (FACES,)
+    starts_thread = True
 
     def forget(self) -> None:
         self._tracks: list[_Track] = []

@@ -11,14 +11,15 @@ from vidsal_av.core import setting
 from vidsal_av.core.frame import SALIENCY, SETTING, Frame
 from vidsal_av.vision.arrays import Array, quantile
 from vidsal_av.vision.box import Box
-from vidsal_av.vision.play import activity_in, gathering, looks_like_sport, play_in
-from vidsal_av.vision.screens import local_change, screen_in
+from vidsal_av.vision.play import activity_in, around_players, gathering, looks_like_sport, play_in
+from vidsal_av.vision.screens import local_change, panel_around, screen_in
 
 from .camera import SPEED
 from .faces import FACES
 from .flow import FLOW
 
 _EVERY_SECONDS = 0.19
+_MOST_PANELS, _LARGEST_PANEL = 3, 0.5  # The latter is of the picture.
 _LARGEST_FACE = 0.07  # Of the height, in a wide shot.
 _AIMED_SPEED, _AIMED_SECONDS = 0.02, 3  # A camera that has panned so fast, in widths a second, so lately, is aimed.
 _SPORT_SECONDS, _PLAY_SECONDS = 2, 0.3  # Over which one frame's evidence fades: of sport, and of where the play is.
@@ -47,30 +48,44 @@ class Setting(Step):
         gray = cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
         faces = [each.face.box.relative_to(frame.area) for each in frame.get(FACES, ())]
         busts = [face.grown(1.2 * face.width, 1.5 * face.height).shifted(0, face.height) for face in faces]
-        screen = screen_in(gray, busts)
-        before = self._gray
-        self._gray = gray
-        change = local_change(gray, before, busts) if screen and before is not None else None
-        boxes = screen, change, None if screen else self._play(frame, faces)
-        return setting.Setting(*(box and box.within(frame.area).rounded() for box in boxes))
+        before, self._gray = self._gray, gray
 
-    def _play(self, frame: Frame, faces: list[Box]) -> Box | None:
+        def whole(box: Box | None) -> Box | None:
+            return box and box.within(frame.area).rounded()
+
+        if not (screen := screen_in(gray, busts)):
+            if (players := self._gathering(frame, faces)) is None:
+                return setting.Setting()
+            play = play_in(players, self._is_aimed(frame))
+            return setting.Setting(play=whole(play), players=whole(around_players(players)))
+        panels = [panel_around(gray, face) for face in faces[:_MOST_PANELS]]
+        panels = [panel for panel in panels if panel.area < _LARGEST_PANEL]
+        screen = screen_in(gray, [*busts, *panels]) or screen if panels else screen
+        change = None if before is None else local_change(gray, before, [*busts, *panels])
+        return setting.Setting(whole(screen), whole(change), tuple(filter(None, map(whole, panels))))
+
+    def _gathering(self, frame: Frame, faces: list[Box]) -> Array | None:
+        """Where the players have lately been. None, unless this is a wide shot of sport."""
         seconds, self._time = frame.time - self._time, frame.time
         if abs(quantile(frame[FLOW].velocity[::8, ::8, 0], 0.5)) > _AIMED_SPEED:
             self._panned = frame.time
-        is_aimed = frame.time - self._panned < _AIMED_SECONDS
         is_wide = all(face.height < _LARGEST_FACE for face in faces)
         if not is_wide and self._players is None:
             self._is_sport(False, seconds)
             return None
         activity = activity_in(frame[SPEED], frame[GRAY], [line.relative_to(frame.area) for line in frame.text_lines])
-        looks_it = is_wide and looks_like_sport(frame[THUMBNAIL], frame[GRAY], frame.saliency, activity, not is_aimed)
+        looks_it = is_wide and looks_like_sport(
+            frame[THUMBNAIL], frame[GRAY], frame.saliency, activity, not self._is_aimed(frame)
+        )
         if not self._is_sport(looks_it, seconds):
             self._players = None
             return None
         earlier = 0 if self._players is None else exp(-seconds / _PLAY_SECONDS) * self._players
         self._players = earlier + gathering(activity, frame.saliency)
-        return play_in(self._players, is_aimed)
+        return self._players
+
+    def _is_aimed(self, frame: Frame) -> bool:
+        return frame.time - self._panned < _AIMED_SECONDS
 
     def _is_sport(self, looks_it: bool, seconds: float) -> bool:
         fading = exp(-seconds / _SPORT_SECONDS)

@@ -62,6 +62,7 @@ class LadderWriter:
         self._lists: dict[str, str] = {}
         self._texts: list[tuple[TextTrack, io.BytesIO]] = []
         self._text_segments = 0
+        _, height = picture = shown_size(first, pixel_aspect)
         name = "media-%v.m3u8" if self._is_hls else "main"
         self._output = av.open(_ROOT + name, "w", options.container, io_open=self._opened)
         try:
@@ -69,7 +70,7 @@ class LadderWriter:
                 VideoTrack(
                     self._output, _rendition(options, size, bits), first, pixel_aspect, source, carriage.span.start
                 )
-                for size, bits in renditions(rungs, shown_size(first, pixel_aspect))
+                for size, bits in renditions(rungs, picture)
             ]
             self._remuxer = Remuxer(
                 source, self._output, carriage, waiting, carriage.streams(source), self._text_output
@@ -81,6 +82,11 @@ class LadderWriter:
             raise
         self._titles = self._sound_titles()
         self._lost = lost_side_data(source)
+        self._lost += [
+            f"the step {each.scaling}, which is larger than the picture"
+            for each in rungs
+            if each.scaling.height > height
+        ]
         self._queues: list[list[Packet]] = [[] for _ in self._tracks]
 
     @property
