@@ -25,7 +25,7 @@ def main() -> None:
     if options.only != "faces":
         material = subject.Material(options.data, options.work / "people.zip", options.presenters)
         network = subject.train(material, options.steps, options.work / "objectness.pt", options.start)
-        subject.save(network, material, options.output / "objectness.onnx")
+        subject.save(network, material, options.start, options.output / "objectness.onnx")
     if options.only != "objectness":
         cuttings = faces.Cuttings(options.work / "faces.npz")
         reader = faces.train(cuttings, options.face_steps, options.work / "faces.pt")

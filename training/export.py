@@ -1,21 +1,22 @@
 """To and from the ONNX files that the product runs."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 
-from .quantise import convolutions, quantise
+from vidsal_av.vision.arrays import Array
+
+from .quantise import convolutions
 
 
-def export(
-    network: nn.Module, inputs: dict[str, Tensor], axes: dict[str, dict[int, str]], exact: str, path: Path
-) -> None:
-    """`inputs` are a batch of typical ones, and `axes` names the free axes of each input and output."""
-    example = {name: batch[:2] for name, batch in inputs.items()}
+def exported(network: nn.Module, inputs: dict[str, Tensor], axes: dict[str, dict[int, str]]) -> onnx.ModelProto:
+    """`axes` names the free axes of each input and output."""
+    example = {name: batch[:1] for name, batch in inputs.items()}
     data = io.BytesIO()
     torch.onnx.export(
         network.eval(),
@@ -27,10 +28,22 @@ def export(
         opset_version=17,
         dynamo=False,
     )
-    singles = zip(*(batch.contiguous().numpy()[:, None] for batch in inputs.values()), strict=True)
-    quantise(
-        onnx.load_from_string(data.getvalue()), (dict(zip(inputs, each, strict=True)) for each in singles), exact, path
-    )
+    return onnx.load_from_string(data.getvalue())
+
+
+def one_by_one(inputs: dict[str, Tensor]) -> Iterator[dict[str, Array]]:
+    for index in range(len(next(iter(inputs.values())))):
+        yield {name: batch[index : index + 1].contiguous().numpy() for name, batch in inputs.items()}
+
+
+def blend(model: onnx.ModelProto, earlier: Path, share: float) -> None:
+    """Move the weights that share of the way back to those that training started from."""
+    weights = {each.name: each for each in model.graph.initializer}
+    ours = (node.input[1:] for node in model.graph.node if node.op_type == "Conv")
+    for names, theirs in zip(ours, convolutions(onnx.load(earlier)), strict=True):
+        for name, old in zip(names, theirs, strict=True):
+            mixed = (1 - share) * onnx.numpy_helper.to_array(weights[name]) + share * old
+            weights[name].CopyFrom(onnx.numpy_helper.from_array(mixed.astype(np.float32), name))
 
 
 @torch.no_grad()

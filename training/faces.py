@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from vidsal_av.vision.arrays import Array
 
-from .export import export
 from .loop import Batch, Batches, fit
 from .network import layer
 from .pictures import framing

@@ -11,15 +11,17 @@ from torch.nn import functional
 from vidsal_av.vision.arrays import Array, pixel_grid, resize
 
 from .datasets import Clip, FacePhotos, Stills
-from .export import export, restore
+from .export import blend, exported, one_by_one, restore
 from .loop import Batch, Batches, fit
 from .network import Objectness
 from .pictures import HALF, HEIGHT, WIDTH
+from .quantise import quantise
 from .scenes import clip_scene, crowd_scene, face_scene, finished, object_scene, people_scene
 
 OBJECTS, CROWDS, CLIPS, PEOPLE, FACES = 5, 2, 4, 3, 2  # Scenes of each kind in a batch.
 CELL = 8
 SMALLEST_FACE = 4.5  # Pixels. Smaller ones are neither faces nor mistakes.
+START_SHARE = 0.4  # A mean of the weights before and after a run scores better than either.
 TALKING_SHARE = 0.08  # Of the scenes of people, those that are frames of talking clips.
 
 
@@ -115,12 +117,15 @@ class _Shipped(nn.Module):
         return maps[:, :1].sigmoid(), maps[:, 1:].sigmoid(), faces
 
 
-def save(network: Objectness, material: Material, path: Path) -> None:
+def save(network: Objectness, material: Material, start: Path | None, path: Path) -> None:
     shrinks = {"image": 1, "motion": 1, "prior": 1, "saliency": 2, "text": 2, "faces": CELL}
     axes = {name: {2: f"height/{shrink}", 3: f"width/{shrink}"} for name, shrink in shrinks.items()}
     inputs = dict(zip(("image", "motion", "prior"), _typical_inputs(material), strict=True))
+    model = exported(_Shipped(network), inputs, axes)
+    if start:
+        blend(model, start, START_SHARE)
     # The first layers are faster in floating point, and the last ones give smoother maps.
-    export(_Shipped(network), inputs, axes, r"/(to2|to4|motion\.0|prior|fine|faces)/", path)
+    quantise(model, one_by_one(inputs), r"/(to2|to4|motion\.0|prior|fine|faces)/", path)
 
 
 def _typical_inputs(material: Material) -> Batch:

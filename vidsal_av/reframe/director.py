@@ -196,7 +196,7 @@ class Director:
             core = heads_of(people, Cast(person.id for person in people))
         else:
             core = None if self._shown else evidence.usual_span(ahead, 0.25 if self._kind is Kind.TITLES else 0.01)
-        return core and core.grown(0.03, 0).clipped(WHOLE)
+        return core and core.grown(0.05 if people else 0.03, 0).clipped(WHOLE)
 
     def _widen(self, wanted: Box | None, slack: float) -> None:
         """It never narrows."""

@@ -140,7 +140,7 @@ def _lasting_logos(samples: Sequence[Sample], known: list[Box]) -> list[Box]:
     """Each stays as it was first known, since one that flickered would shake the window."""
     for logo in samples[len(samples) // 2].logos if samples else ():
         sightings = sum(any(logo.overlap(other) > 0.3 for other in each.logos) for each in samples)
-        if 2 * sightings > len(samples) and not any(logo.clipped(other).area for other in known):
+        if 3 * sightings > len(samples) and not any(logo.clipped(other).area for other in known):
             known = [*known[1 - _MOST_LOGOS :], logo]
     return known
 

@@ -34,8 +34,9 @@ _MARGIN = 0.22  # Around the subject in a close look, of its size.
 _SMALLEST_LOOK = 0.16  # Of the picture's long side.
 _LARGEST_LOOK = 0.6  # Of the picture's area. A closer look at more would show little that is new.
 _ONLY_LOOK = 1.12  # With no second look to pay for, the first can be this much larger.
+_HELD = 0.5  # With less certainty, the close look may have lost its subject.
 _PLAIN_FACE, _LEADING_FACE = 0, 0.11  # A logit; and a share of the picture's height.
-_TEXT_LEVEL, _FAINT_TEXT_LEVEL = 0.65, 0.25
+_TEXT_LEVEL, _FAINT_TEXT_LEVEL = 0.92, 0.25
 _SMALLEST_TEXT = 0.002  # Of the picture.
 
 
@@ -45,7 +46,7 @@ class Network(Step):
 
     It is told the last map, moved by the flow and scaled by `memory`. A subject that leaves room gets a second look at
     `close_side` pixels, cut from the full-size frame, which counts for the share `close_look` of its map. The whole
-    picture is then looked at only every `whole_seconds`.
+    picture is then looked at only every `whole_seconds`, or when the map is unsure.
     """
 
     model: str = str(BUILT_IN)
@@ -68,6 +69,7 @@ class Network(Step):
 
     def forget(self) -> None:
         self._last: Array | None = None
+        self._certainty = 0.0
         self._whole_time, self._text = -np.inf, tuple[Box, ...]()
 
     def push(self, frame: Frame) -> list[Frame]:
@@ -81,7 +83,7 @@ class Network(Step):
         size = size_of(frame.image)
         last = np.zeros_like(motion) if self._last is None else self._last
         part = self._close_part(last, size)
-        if part and frame.time < self._whole_time + self.whole_seconds:
+        if part and self._certainty > _HELD and frame.time < self._whole_time + self.whole_seconds:
             saliency = resize(last, size).copy()
             share = 1.0
             faces = list[tuple[float, Box]]()
@@ -103,8 +105,9 @@ class Network(Step):
             faces = faces + [(logit, box.within(part)) for logit, box in close.faces]
         before = self._last
         self._last = resize(saliency, size_of(motion))
+        self._certainty = round(certainty(self._last, before), 3)
         frame = frame.with_signal(FACE_CANDIDATES, [(logit, box.within(frame.area)) for logit, box in faces])
-        frame = frame.with_signal(TEXT, self._text).with_signal(CERTAINTY, round(certainty(self._last, before), 3))
+        frame = frame.with_signal(TEXT, self._text).with_signal(CERTAINTY, self._certainty)
         return replace(frame, saliency=steepen(saliency, _CONTRAST))
 
     def _look(self, model: Model, frame: Frame, part: Box, side: int, motion: Array, prior: Array) -> Prediction:
