@@ -11,9 +11,11 @@ from torch.nn import functional
 
 from vidsal_av.vision.arrays import Array
 
+from .export import exported, one_by_one
 from .loop import Batch, Batches, fit
 from .network import layer
 from .pictures import framing
+from .quantise import quantise
 
 SIDE, FACE = 80, 48  # Pixels of the input, and of a face that fills it as it should.
 _STORED_SIDE, _STORED_FACE = 128, 56
@@ -106,13 +108,9 @@ class _Shipped(nn.Module):
 
 def save(network: FaceReader, cuttings: Cuttings, path: Path) -> None:
     axes = {name: {0: "faces"} for name in ("gray", "logit", "box", "expression")}
-    export(
-        _Shipped(network),
-        {"gray": Batches(cuttings.batch)[0][0]},
-        axes,
-        r"features\.[08]/|head|^/(network/)?[A-Z]",
-        path,
-    )
+    inputs = {"gray": Batches(cuttings.batch)[0][0]}
+    model = exported(_Shipped(network), inputs, axes)
+    quantise(model, one_by_one(inputs), r"features\.[08]/|head|^/(network/)?[A-Z]", path)  # Only its inner layers.
 
 
 def train(cuttings: Cuttings, steps: int, checkpoint: Path) -> FaceReader:

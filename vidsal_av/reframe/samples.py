@@ -20,6 +20,7 @@ _OTHER_PLAYERS = 0.45  # Beside the play.
 _HEAD_WEIGHT = 0.8
 _HEAD_SHARE, _BODY_SHARE = 0.2, 0.4  # Of a subject's mass from the top: all head up to the first, none past the second.
 _FACE_SHARE = 0.15  # Of all the weight, for a face on the map that is too small to lead.
+_MOST_ABOVE_A_FACE = 1.5  # In its heights.
 _LOGO_WIDTH, _LOGO_OFFSET = 0.3, 0.22  # Narrower text, farther from the middle, is a logo or score box.
 
 
@@ -118,7 +119,7 @@ def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: S
     def counts(box: Box) -> bool:
         return not any(map(box.centred_in, ignored))
 
-    people = {each.id: _person(each) for each in seen.subjects if each.face and counts(each.face.box)}
+    people = {each.id: _person(each) for each in seen.subjects if each.face and _heads(each) and counts(each.face.box)}
     text = tuple(filter(counts, seen.text_lines))
     setting = seen.get(SETTING, Setting())
     logos = tuple(line for line in text if line.width < _LOGO_WIDTH and abs(line.centre[0] - 0.5) > _LOGO_OFFSET)
@@ -138,6 +139,13 @@ def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: S
         followed=seen.get(FOLLOWED, frozenset()),
         bar_marks=seen.get(BAR_MARKS, False),
     )
+
+
+def _heads(subject: Subject) -> bool:
+    """A face that hangs low on its subject, as a dog's may, is no reason to leave the rest out of the window."""
+    assert subject.face is not None
+    face, body = subject.face.box, subject.box
+    return face.centre[1] < body.centre[1] or face.top - body.top < _MOST_ABOVE_A_FACE * face.height
 
 
 def _person(subject: Subject) -> Person:

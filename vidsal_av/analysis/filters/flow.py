@@ -16,6 +16,7 @@ from vidsal_av.core.options import Unit
 from vidsal_av.vision.arrays import Array
 from vidsal_av.vision.flow import Search, dense_flow, reach
 
+CALM, BRISK = 0.1, 0.3  # Peak speeds, in long sides per second.
 _LONGEST_EXTRAPOLATION_SECONDS = 0.12
 _MOST_EXTRAPOLATED = 16  # Frames. They are kept until the next measurement, whatever the frame rate.
 _CALMING_SECONDS = 0.1  # A repeated frame amid fast motion must not pass for calm.

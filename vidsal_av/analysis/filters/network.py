@@ -23,7 +23,7 @@ from vidsal_av.vision.guided import steepen
 from vidsal_av.vision.subjects import parts_of
 
 from .camera import SPEED
-from .flow import FLOW
+from .flow import BRISK, CALM, FLOW
 
 FACE_CANDIDATES = Key[list[tuple[float, Box]]]("face_candidates")
 """Each with its logit."""
@@ -44,9 +44,9 @@ _SMALLEST_TEXT = 0.002  # Of the picture.
 class Network(Step):
     """Runs an ONNX salient-object model on the image and its speed, at about `side` pixels on the long side.
 
-    It is told the last map, moved by the flow and scaled by `memory`. A subject that leaves room gets a second look at
-    `close_side` pixels, cut from the full-size frame, which counts for the share `close_look` of its map. The whole
-    picture is then looked at only every `whole_seconds`, or when the map is unsure.
+    It is told the last map, moved by the flow and scaled by `memory`, or by `calm_memory` where little moves. A subject
+    that leaves room gets a second look at `close_side` pixels, cut from the full-size frame, which counts for the share
+    `close_look` of its map. The whole picture is then looked at only every `whole_seconds`, or when the map is unsure.
     """
 
     model: str = str(BUILT_IN)
@@ -55,6 +55,7 @@ class Network(Step):
     close_look: Unit = 0
     close_side: Side = 256
     whole_seconds: Annotated[float, Meta(ge=0, le=10)] = 0
+    calm_memory: Unit | None = None
     needs = (SPEED, FLOW)
     adds = (SALIENCY, TEXT, CERTAINTY, FACE_CANDIDATES)
 
@@ -117,7 +118,8 @@ class Network(Step):
             rgb = resize(frame.image, size)
         else:
             rgb = self._sampler.rgb(frame.source, part.within(frame.area), size)
-        return model.predict(rgb, part.of(motion), part.of(prior) * np.float32(self.memory))
+        memory = np.interp(frame[FLOW].peak_speed, (CALM, BRISK), (self.calm_memory or self.memory, self.memory))
+        return model.predict(rgb, part.of(motion), part.of(prior) * np.float32(memory))
 
     def _with_people(self, model: Model, frame: Frame, whole: Prediction, faces: list[Box]) -> Prediction:
         """Looks again, told of no motion and of where the people are, so that a gesture cannot outshine its owner."""

@@ -8,9 +8,7 @@ import numpy as np
 from vidsal_av.analysis.step import SKIPPED, Positive, Step
 from vidsal_av.core.frame import Frame
 
-from .flow import FLOW
-
-_CALM, _BRISK = 0.1, 0.3  # Long sides per second.
+from .flow import BRISK, CALM, FLOW
 
 
 @dataclass
@@ -34,7 +32,7 @@ class Pace(Step):
     def apply(self, frame: Frame) -> Frame:
         peak_speed = frame[FLOW].peak_speed if self.when_calm else 0
         rates = self.when_calm or self.per_second, self.per_second
-        period = 1 / float(np.interp(peak_speed, (_CALM, _BRISK), rates))
+        period = 1 / float(np.interp(peak_speed, (CALM, BRISK), rates))
         due = self._last + period
         if frame.time < due - 1e-3:
             return frame.with_signal(SKIPPED, True)
