@@ -17,7 +17,7 @@ _SMALLEST_FACE, _LEADING_FACE = 0.04, 0.085  # Of the picture's height. One betw
 _OFF_THE_MAP_FACE = 0.14  # So large a face counts even where the map does not show it.
 _ON_THE_MAP, _FAINT = 0.3, 0.05
 _BRIEF_SIGHTINGS = 7  # Of someone in view now who will soon be gone.
-_LEAST_OF_LARGEST = 0.5
+_LEAST_OF_LARGEST, _PEER = 0.5, 0.7
 _SEATED_SWAY = 2.5  # Face widths.
 _SPEAKS, _PLAINLY_SPEAKS = 0.3, 0.6  # Mean chance over what is in sight.
 _ROOM, _LEANING_ROOM = 0.97, 1.06  # Of the window, for heads that are to share it, and that do already.
@@ -37,8 +37,9 @@ def main_people(samples: Sequence[Sample]) -> list[Person]:
     people = [each for each in people if each.saliency > _FAINT or each.speaking > _PLAINLY_SPEAKS]
     shown = [each for each in people if each.saliency > _ON_THE_MAP or each.face.height > _OFF_THE_MAP_FACE]
     largest = max((each.face.height for each in shown), default=0)
+    off_the_map = max(_LEADING_FACE, _PEER * largest)  # Lips in the dark background twitch with noise.
     speakers = [
-        each for each in people if each.speaking > _SPEAKS and (each in shown or each.face.height > _LEADING_FACE)
+        each for each in people if each.speaking > _SPEAKS and (each in shown or each.face.height > off_the_map)
     ]
     if largest < _LEADING_FACE and not any(stays_put(each, samples, _SEATED_SWAY) for each in speakers):
         return []

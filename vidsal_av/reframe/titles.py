@@ -7,7 +7,7 @@ from vidsal_av.vision.box import WHOLE, Box, around_all
 
 from .samples import Sample
 
-_LASTING_SECONDS = 0.5  # Text that shows for less is taken for a mistake.
+_LASTING_SECONDS = 0.75  # Text that shows for less is taken for a mistake.
 _FIRST_MARGIN, _GROWTH_MARGIN = 0.03, 0.05  # Captions come in all lengths, and each widening is a jump.
 _NEARLY_WHOLE = 0.85  # Past this width so little would be gained that no letter is risked for it.
 _SLACK = 0.004
