@@ -79,7 +79,7 @@ class Conformer:
             self.lost.add("transparency")
             frame = flattened(frame)
         if self._tone_map or (self._as_rgb and not self._alpha and not frame.format.is_rgb):
-            frame = _srgb_frame(frame, self._tone_mapper)
+            frame = _srgb_frame(frame, self.size, self._tone_mapper)
         matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
         format = "rgba" if self.format == "pal8" else self.format
         frame = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
@@ -108,10 +108,10 @@ def without_profile(frame: av.VideoFrame, profile: bytes) -> av.VideoFrame:
     return timed_like(converted, frame)
 
 
-def _srgb_frame(frame: av.VideoFrame, scaler: VideoReformatter) -> av.VideoFrame:
-    rgb = to_srgb(frame, (frame.width, frame.height), scaler)
+def _srgb_frame(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> av.VideoFrame:
+    rgb = to_srgb(frame, size, scaler)
     if has_alpha(frame):
-        rgb = np.dstack([rgb, (planes(frame)[3] >> depth(frame) - 8).astype(np.uint8)])
+        rgb = np.dstack([rgb, resize((planes(frame)[3] >> depth(frame) - 8).astype(np.uint8), size)])
     result = timed_like(av.VideoFrame.from_ndarray(rgb, "rgba" if has_alpha(frame) else "rgb24"), frame)
     result.color_primaries = result.color_trc = BT709
     return result
