@@ -123,9 +123,10 @@ class Chain:
             self._shot += frame.starts_shot
             if frame.starts_shot:
                 self._ids_before = self._highest_id
-            if not frame.map.size:  # A stored analysis is finished already.
+            saliency = frame.map
+            if not saliency.size:  # A stored analysis is finished already.
                 frame = self._with_lasting_ids(frame)
-            saliency = frame.map if frame.map.size else _map_of(frame)
+                saliency = _map_of(frame)
             if PRESENCE not in frame:
                 frame = frame.with_signal(PRESENCE, round(peak_level(saliency), 3))
             known = {name: getattr(frame, name) for name in _FIELDS}
