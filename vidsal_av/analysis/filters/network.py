@@ -118,7 +118,8 @@ class Network(Step):
             rgb = resize(frame.image, size)
         else:
             rgb = self._sampler.rgb(frame.source, part.within(frame.area), size)
-        memory = np.interp(frame[FLOW].peak_speed, (CALM, BRISK), (self.calm_memory or self.memory, self.memory))
+        when_calm = self.memory if self.calm_memory is None else self.calm_memory
+        memory = np.interp(frame[FLOW].peak_speed, (CALM, BRISK), (when_calm, self.memory))
         return model.predict(rgb, part.of(motion), part.of(prior) * np.float32(memory))
 
     def _with_people(self, model: Model, frame: Frame, whole: Prediction, faces: list[Box]) -> Prediction:
