@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For the commands that load ONNX Runtime without vidsal_av.
+
 DEMO = Path(__file__).parents[1] / "samples" / "demo.mp4"
 VIDSAL = [sys.executable, "-m", "vidsal_av"]
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]

@@ -10,6 +10,10 @@ import onnxruntime
 from vidsal_av.core.errors import OptionError, reason
 from vidsal_av.vision.arrays import Array
 
+# The package's ORT_DISABLE_TELEMETRY comes too late if the caller loaded the library first, and older Windows builds
+# ignore it.
+onnxruntime.disable_telemetry_events()
+
 
 class Runtime:
     """A loaded model. Safe to share between threads."""
