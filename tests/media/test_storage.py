@@ -14,10 +14,12 @@ import fsspec
 import numpy as np
 import pytest
 from footage import VIDSAL, command, frames_of, sliding, write
+from fsspec.implementations.memory import MemoryFileSystem
 from moto.server import ThreadedMotoServer
 
 import vidsal_av as vidsal
 from vidsal_av.core.storage import StoredFile
+from vidsal_av.jobs.batch.planning import plan_jobs
 
 SECRET = "a-secret-of-the-tests"
 
@@ -76,6 +78,63 @@ def test_a_failure_leaves_no_object_and_prints_no_secret(store, clip):
         assert (done.returncode, done.stderr.count("\n")) == (4 if source == clip else 3, 1)
         assert SECRET not in done.stderr
     assert keys(store, "failed") == []
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "options"),
+    [
+        (vidsal.overlay, "s3://mistyped/a.mp4", {}),
+        (vidsal.encode, "s3://mistyped/a.m3u8", {}),
+        (vidsal.mask, "s3://mistyped/%03d.png", {}),
+        (vidsal.crop, "s3://media/early.mp4", {"aspect": "1:1", "save_path": "s3://mistyped/plan.json"}),
+    ],
+)
+def test_a_mistyped_bucket_is_found_before_any_work(store, clip, job, name, options):
+    progress = []
+    with pytest.raises(vidsal.OutputError, match="there is no bucket s3://mistyped"):
+        job(clip, name, progress=progress.append, **options)
+    assert progress == []
+
+
+@pytest.mark.parametrize("folder", ["odd::name", "odd//name", "odd/name/", "odd/a?b#c"])
+def test_a_key_is_only_a_key(store, clip, tmp_path, folder):
+    store.upload_file(clip, "media", f"{folder}/in::1.mp4")
+    vidsal.mask(f"s3://media/{folder}/in::1.mp4", f"s3://media/{folder}/%d.png", end=0.1, chain="fast")
+    result = vidsal.overlay(f"s3://media/{folder}/%d.png", f"s3://media/{folder}/out.ts", rate=24, chain="fast")
+    assert result.frames == 3
+    assert store.head_object(Bucket="media", Key=f"{folder}/out.ts")["ContentType"] == "video/mp2t"
+
+
+def test_a_batch_finds_keys_with_two_slashes_and_stays_in_its_folder(store, clip, tmp_path):
+    for key in ("slashes//a.mp4", "slashes/day//b.mp4"):
+        store.upload_file(clip, "media", key)
+    jobs = plan_jobs("overlay", ["s3://media/slashes"], tmp_path, {}, None)
+    assert [(job.input, job.output) for job in jobs] == [
+        ("s3://media/slashes//a.mp4", tmp_path / "a.mp4"),
+        ("s3://media/slashes/day//b.mp4", tmp_path / "day/b.mp4"),
+    ]
+
+
+def test_google_storage_is_told_the_content_type(clip, monkeypatch):
+    kinds = {}
+
+    class Google(MemoryFileSystem):
+        def put_file(self, source, path, content_type=None):  # The keyword is that of gcsfs.
+            kinds[path] = content_type
+
+    monkeypatch.setattr(fsspec, "filesystem", lambda *_, **__: Google())
+    Google().makedirs("media", exist_ok=True)
+    vidsal.overlay(clip, "gs://media/a.mp4", end=0.1, chain="fast")
+    assert kinds == {"media/a.mp4": "video/mp4"}
+
+
+def test_an_object_that_is_replaced_is_not_spliced_in(store):
+    store.put_object(Bucket="media", Key="replaced", Body=bytes(200_000))
+    file = StoredFile("s3://media/replaced")
+    file.read(10)
+    store.put_object(Bucket="media", Key="replaced", Body=b"1" * 200_000)
+    with pytest.raises(OSError, match="replaced"):
+        file.readall()
 
 
 def test_a_thumbnail_fetches_little_of_a_large_object(store, tmp_path, monkeypatch):

@@ -1,18 +1,45 @@
 """Object storage, through fsspec. Its libraries find the credentials, and nothing here sees or prints them."""
 
 import io
-import mimetypes
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 STREAMING_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "rtmpt", "rtp", "srtp", "srt", "udp", "tcp", "tls")
 WEB_SCHEMES = ("http", "https")
-_CONTENT_TYPES = {".m3u8": "application/vnd.apple.mpegurl", ".mpd": "application/dash+xml", ".m4s": "video/mp4"}
-_FIRST_BLOCK, _LONGEST_BLOCK = 1 << 16, 1 << 23
+_CONTENT_TYPES = {  # The system's own list differs from machine to machine, and may take .ts for a Qt translation.
+    ".avi": "video/x-msvideo",
+    ".fcpxml": "application/xml",
+    ".gif": "image/gif",
+    ".html": "text/html; charset=utf-8",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".json": "application/json",
+    ".jsonl": "application/jsonl",
+    ".kdenlive": "application/xml",
+    ".m3u8": "application/vnd.apple.mpegurl",
+    ".m4s": "video/mp4",
+    ".m4v": "video/mp4",
+    ".mkv": "video/x-matroska",
+    ".mlt": "application/xml",
+    ".mov": "video/quicktime",
+    ".mp4": "video/mp4",
+    ".mpd": "application/dash+xml",
+    ".png": "image/png",
+    ".ts": "video/mp2t",
+    ".txt": "text/plain; charset=utf-8",
+    ".vtt": "text/vtt",
+    ".webm": "video/webm",
+    ".webp": "image/webp",
+    ".xml": "application/xml",
+}
+# The stores that have buckets, each with its driver's word for an object's content type.
+_BUCKET_STORES = {"s3": "ContentType", "s3a": "ContentType", "gs": "content_type", "gcs": "content_type"}
+_FIRST_BLOCK = 1 << 16
+_LONGEST_BLOCK = 1 << 23
 
 
 def scheme_of(name: object) -> str:
@@ -31,7 +58,11 @@ def _store(url: str) -> Iterator[tuple[Any, str]]:
     try:
         import fsspec
 
-        yield fsspec.core.url_to_fs(url, use_listings_cache=False)
+        scheme, path = scheme_of(url), url.partition("://")[2]
+        if scheme in _BUCKET_STORES:  # In an address, fsspec would take a key's "::" for a chain of file systems.
+            yield fsspec.filesystem(scheme, use_listings_cache=False), path
+        else:
+            yield fsspec.core.url_to_fs(f"{scheme}://{path}", use_listings_cache=False)
     except ImportError:
         raise OSError(f"{scheme_of(url)}:// needs this package's 'storage' extra, or fsspec's driver for it") from None
     except FileNotFoundError:
@@ -56,18 +87,33 @@ def state_of(url: str) -> tuple[int, str] | None:
     return (facts["size"], str(version)) if facts["type"] == "file" else None
 
 
+def bucket_of(url: str) -> str | None:
+    """The address of its bucket, if its store has buckets."""
+    return "/".join(url.split("/")[:3]) if scheme_of(url) in _BUCKET_STORES else None
+
+
+def is_missing(bucket: str) -> bool:
+    """A user who may write to a bucket need not be allowed to ask about it, so a refusal proves nothing."""
+    try:
+        with suppress(PermissionError), _store(bucket) as (store, path):
+            store.info(path)
+    except FileNotFoundError:
+        return True
+    return False
+
+
 def objects_under(url: str) -> list[str]:
-    """Their names, relative to it."""
+    """Their names, relative to it. It is named without a closing "/", since keys may hold two in a row."""
     with _store(url) as (store, path):
-        prefix = path.rstrip("/") + "/"
+        prefix = f"{path}/"
         return sorted(name.removeprefix(prefix) for name in store.find(path) if name.startswith(prefix))
 
 
 def put(url: str, content: Path | bytes) -> None:
     """Stores make an object visible only when its upload is complete."""
-    kind = _CONTENT_TYPES.get(Path(url).suffix.lower()) or mimetypes.guess_type(url)[0]
+    kind = _CONTENT_TYPES.get(Path(url).suffix.lower(), "application/octet-stream")
+    typed = {keyword: kind} if (keyword := _BUCKET_STORES.get(scheme_of(url))) else {}
     with _store(url) as (store, path):
-        typed = {"ContentType": kind} if kind and scheme_of(url) in ("s3", "s3a") else {}
         if isinstance(content, bytes):
             store.pipe_file(path, content, **typed)
         else:
@@ -80,12 +126,13 @@ def remove(url: str) -> None:
 
 
 class StoredFile(io.RawIOBase):
-    """Reads ranges, which grow as it is read straight on."""
+    """Reads ranges of one version of an object. They grow as it is read straight on."""
 
     def __init__(self, url: str) -> None:
         if (state := state_of(url)) is None:
             raise FileNotFoundError(2, "No such object")
-        self._url, self._size, self._place = url, state[0], 0
+        self._url, self._state = url, state
+        self._size, self._place = state[0], 0
         self._block, self._block_start = b"", 0
 
     def readable(self) -> bool:
@@ -111,6 +158,9 @@ class StoredFile(io.RawIOBase):
                 self._block = store.cat_file(
                     path, start=self._place, end=min(self._place + max(length, _FIRST_BLOCK), self._size)
                 )
+            if state_of(self._url) != self._state:
+                self._block = b""
+                raise OSError("it was replaced while it was being read")
             self._block_start, offset = self._place, 0
         data = self._block[offset : offset + len(buffer)] if self._place < self._size else b""
         buffer[: len(data)] = data

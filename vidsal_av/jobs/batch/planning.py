@@ -68,9 +68,10 @@ def _suffix(command: str, source: Path) -> str:
     return usual or (source.suffix if own in _KEPT else ".mp4")
 
 
-def inside(folder: FileName, relative: PurePath) -> FileName:
+def inside(folder: FileName, relative: PurePath | str) -> FileName:
     if is_url(folder):
-        return PlainUrl(f"{str(folder).rstrip('/')}/{relative.as_posix()}")
+        key = relative if isinstance(relative, str) else relative.as_posix()
+        return PlainUrl(f"{str(folder).removesuffix('/')}/{key}")
     return PlainPath(folder, relative)
 
 
@@ -81,26 +82,27 @@ def _sources(names: Sequence[FileName], folder: FileName) -> Iterator[tuple[File
     for given in dict.fromkeys(absolute):
         if (found := _contents(given, folder)) is None:
             yield (PlainUrl if is_url(given) else PlainPath)(given), Path(file_name(given))
-        for relative in found or ():
+        for name in found or ():
+            relative = Path(name.lstrip("/"))  # A key may hold "//", which is no way out of the output folder.
             if relative.suffix.lower() in _VIDEOS:
-                yield inside(given, relative), relative
+                yield inside(given, name), relative
             else:
                 others.add(relative.suffix.lower() or relative.name)
     if others:
         log.info("passed over files that are not named as videos: %s", ", ".join(sorted(others)))
 
 
-def _contents(given: FileName, outputs: FileName) -> list[Path] | None:
+def _contents(given: FileName, outputs: FileName) -> list[str] | None:
     """None if it is no folder."""
     if _identity(given) == _identity(outputs):
         raise OptionError(f"{name_of(given)} is both input and output: give another folder for the outputs")
     if isinstance(given, Path):
-        return [path.relative_to(given) for path in _files_under(given, outputs)] if given.is_dir() else None
+        return [str(path.relative_to(given)) for path in _files_under(given, outputs)] if given.is_dir() else None
     try:
-        names = storage.objects_under(str(given)) if storage.is_stored(given) else []
+        names = storage.objects_under(str(given).removesuffix("/")) if storage.is_stored(given) else []
     except OSError as error:
         raise InputError(f"cannot read {name_of(given)}: {reason(error)}") from None
-    shown = [Path(name) for name in names if not any(part.startswith(".") for part in Path(name).parts)]
+    shown = [name for name in names if not any(part.startswith(".") for part in Path(name).parts)]
     if not names:
         return None
     return [name for name in shown if not str(inside(given, name)).startswith(f"{_identity(outputs)}/")]

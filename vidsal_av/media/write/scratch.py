@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -23,7 +24,8 @@ class Scratch:
         remove_leftovers([target])
         self.path = target.parent / f"{_prefix(target)}{secrets.token_hex(4)}"
         _UNFINISHED.add(self.path)
-        self.path.mkdir(0o700)
+        # On Windows a private folder's files stay private when they are moved out, so it inherits its parent's access.
+        self.path.mkdir(0o777 if sys.platform == "win32" else 0o700)
         self._lock = locket.lock_file(self.path / _LOCK, timeout=1)
         with suppress(locket.LockError, OSError):  # Some network file systems have no locks.
             self._lock.acquire()

@@ -35,6 +35,13 @@ def _is_stream(path: Path) -> bool:
     return path.is_fifo() or path.is_char_device()
 
 
+def _identity(file: Source, standard: int = 0) -> str | tuple[int, int] | None:
+    """What all names of one file have in common. '-' is the descriptor `standard`."""
+    if storage.is_stored(file):
+        return str(file)
+    return (status.st_dev, status.st_ino) if (status := status_of(file, standard)) else None
+
+
 class _Onward(io.FileIO):
     """An inherited descriptor. Seeking in it would pass over, or be undone by, what the shell has arranged."""
 
@@ -53,11 +60,11 @@ class Staging:
 
     def __init__(self, overwrite: bool, inputs: Sequence[Source | None] = ()) -> None:
         self._overwrite = overwrite
-        self._inputs = [status for source in inputs if source and (status := status_of(source))]
+        self._inputs = {_identity(source) for source in inputs if source} - {None}
         self._scratches: dict[Path, Scratch] = {}
         self._files: dict[Path | str, Path] = {}
         self._sets: list[FileSet] = []
-        self._stored_inputs = set(filter(storage.is_stored, inputs))
+        self._buckets: set[str] = set()
         self._made: list[Path] = []
         self._streams: list[IO[bytes]] = []
         self.written: list[str] = []
@@ -94,10 +101,9 @@ class Staging:
 
     def check(self, destination: Destination) -> None:
         name = name_of(destination)
-        status = status_of(destination, standard=1)
-        is_input = destination in self._stored_inputs if storage.is_stored(destination) else False
-        if is_input or (status and any(os.path.samestat(status, each) for each in self._inputs)):
+        if _identity(destination, standard=1) in self._inputs:
             raise OutputError(f"{name} is an input, and is never overwritten")
+        self._check_bucket(destination)
         if not self.exists(destination):
             return
         if (path := path_of(destination)) and path.is_dir():
@@ -159,6 +165,14 @@ class Staging:
             self._sets[-1].check(self._overwrite)
         self.written.append(name_of(playlist))
         return self._sets[-1]
+
+    def _check_bucket(self, destination: Destination) -> None:
+        bucket = storage.bucket_of(destination) if isinstance(destination, str) else None
+        if bucket and bucket not in self._buckets:
+            with writing(name_of(destination)):
+                if storage.is_missing(bucket):
+                    raise OutputError(f"cannot write {name_of(destination)}: there is no bucket {name_of(bucket)}")
+            self._buckets.add(bucket)
 
     def _stand_in(self, target: Path | str, name: Destination) -> Path:
         if target in self._files:
