@@ -15,6 +15,8 @@ class Face:
     """0 when they are shut, to 1."""
     mouth_open: float = 0
     """The gap between the lips, as a share of the span of the eyes."""
+    alive: float = 1
+    """The chance that it is a living face, and not a poster, a photo or a drawing. Only a living face speaks."""
 
 
 @dataclass(frozen=True)
