@@ -7,21 +7,29 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def serving(folder, ranges=True, drop_after=None, tls=None):
-    """Gives its address, and a list that gains the size of each answer."""
+def serving(folder, ranges=True, drop_after=None, tls=None, meddle=None, states_size=True):
+    """Gives its address, and a list that gains the size of each answer.
+
+    `meddle` sees each request first. It may give an error's status to answer with, or headers to add.
+    """
     sent = []
 
     class Handler(http.server.SimpleHTTPRequestHandler):
         def do_GET(self):
             path = folder / self.path.partition("?")[0].lstrip("/")
-            if not path.is_file():
-                return self.send_error(404)
+            added = (meddle and meddle(self)) or {}
+            if isinstance(added, int) or not path.is_file():
+                return self.send_error(added if isinstance(added, int) else 404)
             data = path.read_bytes()
             asked = re.match(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "")) if ranges else None
             start, end = (int(asked[1]), min(int(asked[2] or len(data)) + 1, len(data))) if asked else (0, len(data))
+            if start >= end and asked:
+                return self.send_error(416)
             self.send_response(206 if asked else 200)
+            for header in added.items():
+                self.send_header(*header)
             if asked:
-                self.send_header("Content-Range", f"bytes {start}-{end - 1}/{len(data)}")
+                self.send_header("Content-Range", f"bytes {start}-{end - 1}/{len(data) if states_size else '*'}")
             self.send_header("Content-Length", str(end - start))
             self.send_header("Content-Type", self.guess_type(path))
             self.end_headers()

@@ -182,3 +182,26 @@ def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(store, tmp_path)
     assert [len(frames_of(fetched(store, f"out/{number}.mp4", tmp_path))) for number in range(20)] == [12] * 20
     report = fetched(store, "out/vidsal-report.jsonl", tmp_path).read_text()
     assert Counter(json.loads(item)["status"] for item in report.splitlines()) == {"done": 20, "skipped": 20}
+
+
+def test_an_analysis_suits_only_its_own_object(store, tmp_path):
+    for name, ground in ("own", "grass"), ("other", "gravel"):
+        images = [np.zeros((180, 320, 3), np.uint8), *sliding(2, ground=ground)[0]]
+        store.upload_file(write(tmp_path / f"{name}.mkv", images, codec="ffv1"), "media", f"twins/{name}.mkv")
+    vidsal.analyze("s3://media/twins/own.mkv", tmp_path / "seen.mkv", chain="fast")
+    assert vidsal.mask(tmp_path / "own.mkv", tmp_path / "own.jsonl", analysis=tmp_path / "seen.mkv").frames == 3
+    with pytest.raises(vidsal.OptionError, match="another video"):
+        vidsal.mask("s3://media/twins/other.mkv", tmp_path / "other.jsonl", analysis=tmp_path / "seen.mkv")
+
+
+def test_an_object_that_is_replaced_is_not_spliced(store, tmp_path):
+    old, new = (write(tmp_path / f"{end}.ts", sliding(400, end=end, size=(64, 36))[0]) for end in (0.5, 0.7))
+    store.upload_file(old, "media", "replaced.ts")
+
+    def replace(progress):
+        if progress.done < 0.05:
+            store.upload_file(new, "media", "replaced.ts")
+
+    with pytest.raises(vidsal.InputError, match="changed while it was read"):
+        vidsal.mask("s3://media/replaced.ts", tmp_path / "out.mkv", chain="fast", progress=replace)
+    assert not (tmp_path / "out.mkv").exists()

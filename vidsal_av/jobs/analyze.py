@@ -34,6 +34,7 @@ class AnalyzeJob(Job[Result]):
         encoding = Encoding(format="matroska", codec_option=("level=1", "g=1", "threads=1"))
         output = Output(self.output, encoding, Carrying.NOTHING, is_mask=True, square_pixels=True, stand_in=maps)
         session.render(self.chain_for(session, self.lookahead), [session.sink(recorder, output)])
+        fingerprint = session.fingerprint()
         with writing(name):
-            recorder.save(maps, session.info.fingerprint, self.span, session.shots, target)
+            recorder.save(maps, fingerprint, self.span, session.shots, target)
         return self.result(session)

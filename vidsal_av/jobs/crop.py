@@ -13,7 +13,6 @@ from vidsal_av.core.options import FileName, file_option, group, option
 from vidsal_av.export.ffmpeg import ffmpeg_script
 from vidsal_av.export.formats import PATH_KINDS, PROJECTS, path_text
 from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of, path_of
-from vidsal_av.media.read.fingerprint import same_video
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, plan_all, planner_lookahead
@@ -132,8 +131,9 @@ class CropJob(Job[CropResult]):
         else:
             plan_all(planners, map(follow, self.observations(session, chain_lookahead(self.lookahead))))
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
+        fingerprint = session.fingerprint() if any(kind == "json" for _, kind in self._path_files()) else ""
         for label, path in paths.items():
-            path.fingerprint = session.info.fingerprint
+            path.fingerprint = fingerprint
             path.start = self.span.start
             path.end = None if self.end is None else self.span.end
             if review and self.review:
@@ -142,9 +142,9 @@ class CropJob(Job[CropResult]):
 
     def _follow_saved(self, session: Session, renders: bool) -> Paths:
         saved = CropPath.load(self.path or "")
-        if saved.fingerprint and not same_video(saved.fingerprint, session.info.fingerprint):
+        if saved.fingerprint and not session.is_of(saved.fingerprint):
             mend = f"to use it on {session.info.name}, delete its fingerprint"
-            raise OptionError(f"{name_of(self.path or '')} was planned for another video; {mend}")
+            raise OptionError(f"{name_of(self.path or '')} was planned for another video, stream or rate; {mend}")
         paths = {label: saved.at_size(size) for label, (_, size) in self.crop.variants().items()}
         if renders:
             sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items()]

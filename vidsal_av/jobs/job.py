@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from vidsal_av.analysis.chain import Chain
@@ -168,4 +169,7 @@ class Job(Options, Generic[Report]):
         return Cuts([parse_time("cut", time) for time in self.cut])
 
     def _stored(self, session: Session, name: FileName) -> StoredAnalysis:
-        return session.inputs.enter_context(closing(StoredAnalysis(name, session.info)))
+        stored = session.opened(partial(StoredAnalysis, name))
+        if not session.is_of(stored.facts.fingerprint):
+            raise OptionError(f"{name_of(name)} was made from another video, stream or rate, not {session.info.name}")
+        return stored

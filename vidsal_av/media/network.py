@@ -4,6 +4,7 @@ import os
 
 from vidsal_av.core.storage import STREAMING_SCHEMES
 
+SILENCE_SECONDS = 30
 _CONTAINERS = {"rtmp": "flv", "rtmps": "flv", "rtmpt": "flv", "rtsp": "rtsp", "rtsps": "rtsp", "rtp": "rtp_mpegts"}
 
 

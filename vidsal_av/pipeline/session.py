@@ -3,25 +3,33 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.intake import unanalysed
 from vidsal_av.analysis.shot import Shot, extend_shots
 from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.media.names import Source
+from vidsal_av.media.read.fingerprint import Fingerprint
 from vidsal_av.media.read.info import NOTHING, Passthrough, SourceInfo
 from vidsal_av.media.read.sources import Opening, open_reader
 from vidsal_av.media.span import Span
+from vidsal_av.media.write.remux import Carrying
 from vidsal_av.media.write.staging import Staging
 from vidsal_av.render.look import Renderer
 
 from .result import Progress, Result
 from .sink import Output, Sink, Surroundings
-from .threads import Stages
+from .threads import Stages, unless_cancelled
 
+
+class _Closes(Protocol):
+    def close(self) -> None: ...
+
+
+Closable = TypeVar("Closable", bound=_Closes)
 Seen = TypeVar("Seen", bound=Observation)
 _QUEUED_PIXELS = 15_000_000  # Between two threads: seven frames of 1080p.
 _QUEUED_PICTURES = 3
@@ -46,7 +54,8 @@ class Session:
         cancel: threading.Event,
     ) -> None:
         self.span, self.staging, self._progress, self._cancel = span, staging, progress, cancel
-        self.reader = open_reader(source, opening, low_delay, self._until_stopped)
+        open = partial(open_reader, source, opening, low_delay, self._until_stopped)
+        self.reader = unless_cancelled(open, cancel, lambda reader: reader.close())
         self.stages = Stages(None if self.info.live else cancel)
         self.length = span.length(self.info.duration)
         self.shots: list[Shot] = []
@@ -54,6 +63,7 @@ class Session:
         """Whether a live source fell silent before the span's end."""
         self._surroundings = Surroundings(self.reader, staging, span, low_delay, opening.threads)
         self._sinks: list[Sink] = []
+        self._carries_tracks = False
         self.inputs = ExitStack()
         """What is closed once no thread reads any more."""
         self.inputs.callback(self.reader.close)
@@ -62,12 +72,28 @@ class Session:
     def info(self) -> SourceInfo:
         return self.reader.info
 
+    def fingerprint(self) -> str:
+        """The source's, to store once it has been read."""
+        if self.info.live:  # There is nothing to wait for, and `cancel` only ends the input.
+            return str(self.reader.fingerprint())
+        return str(unless_cancelled(self.reader.fingerprint, self._cancel))
+
+    def is_of(self, fingerprint: str) -> bool:
+        """Whether the source is the video that had that fingerprint. Ask before reading it."""
+        stored = Fingerprint.parse(fingerprint)
+        return stored.matches(unless_cancelled(partial(self.reader.fingerprint, stored), self._cancel))
+
+    def opened(self, open: Callable[[], Closable]) -> Closable:
+        """Another input, which is closed with the source."""
+        return self.inputs.enter_context(closing(unless_cancelled(open, self._cancel, lambda other: other.close())))
+
     def close(self) -> None:
         self.stages.stop(then=self.inputs.close)
         for sink in self._sinks:
             sink.close()
 
     def sink(self, renderer: Renderer | None, output: Output) -> Sink:
+        self._carries_tracks |= output.carrying >= Carrying.TRACKS and not output.image_kind
         self._sinks.append(Sink(renderer, output, self._surroundings))
         return self._sinks[-1]
 
@@ -124,7 +150,8 @@ class Session:
 
     def result(self, output_name: str, also_lost: Iterable[str] = ()) -> Result:
         reader, warnings = self.reader, []
-        if lost := list(dict.fromkeys([*(name for sink in self._sinks for name in sink.lost), *also_lost])):
+        unread = self.info.left_out if self._carries_tracks else ()
+        if lost := list(dict.fromkeys([*unread, *(name for sink in self._sinks for name in sink.lost), *also_lost])):
             warnings.append(f"left out of {output_name}: {', '.join(lost)}")
         if reader.damaged:
             warnings.append(

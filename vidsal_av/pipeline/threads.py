@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -21,6 +22,26 @@ _PATIENCE_SECONDS = 1.0
 def check_cancel(cancel: threading.Event | None) -> None:
     if cancel and cancel.is_set():
         raise CancelledError("cancelled")
+
+
+def unless_cancelled(call: Callable[[], T], cancel: threading.Event, discard: Callable[[T], object] = id) -> T:
+    """For what may wait on a silent server or pipe. Once cancelled, it goes on alone, and `discard` gets its result."""
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name="vidsal", daemon=True).start()
+    try:
+        while not wait([outcome], _POLL_SECONDS).done:
+            check_cancel(cancel)
+    except BaseException:
+        outcome.add_done_callback(lambda done: done.exception() or discard(done.result()))
+        raise
+    return outcome.result()
 
 
 @contextmanager

@@ -21,8 +21,6 @@ from vidsal_av.core.options import FileName
 from vidsal_av.core.stored_values import encoded
 from vidsal_av.media.names import name_of
 from vidsal_av.media.read.decoder import TrackDecoder
-from vidsal_av.media.read.fingerprint import same_video
-from vidsal_av.media.read.info import SourceInfo
 from vidsal_av.media.read.packets import Packet
 from vidsal_av.media.read.sources import Opening, open_reader
 from vidsal_av.media.span import ALL_OF_IT, Span
@@ -39,9 +37,9 @@ class _Versioned(msgspec.Struct):
 
 
 class StoredAnalysis:
-    """An open stored analysis, checked to be of that video."""
+    """An open stored analysis."""
 
-    def __init__(self, name: FileName, video: SourceInfo) -> None:
+    def __init__(self, name: FileName) -> None:
         self._name = name_of(name)
         try:
             self._reader = open_reader(name, Opening(threads=1))
@@ -49,7 +47,7 @@ class StoredAnalysis:
             raise OptionError(str(error)) from None
         self.close = self._reader.close
         try:
-            self.facts = self._checked_facts(video)
+            self.facts = self._checked_facts()
         except OptionError:
             self.close()
             raise
@@ -139,7 +137,7 @@ class StoredAnalysis:
     def _damage(self) -> OptionError:
         return OptionError(f"{self._name} is damaged or cut short: analyse the video again")
 
-    def _checked_facts(self, video: SourceInfo) -> Facts:
+    def _checked_facts(self) -> Facts:
         container = self._reader.info.container
         text = container.metadata.get(TAG, "") if container else ""
         try:
@@ -151,8 +149,6 @@ class StoredAnalysis:
             facts = msgspec.json.decode(text, type=Facts)
         except msgspec.DecodeError:
             raise OptionError(f"{self._name} is not a stored analysis: make one with 'vidsal analyze'") from None
-        if not same_video(facts.fingerprint, video.fingerprint):
-            raise OptionError(f"{self._name} was made from another video, not {video.name}")
         return facts
 
 

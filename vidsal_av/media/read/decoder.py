@@ -11,13 +11,12 @@ from av.video import VideoStream
 from vidsal_av.core.errors import InputError, reason
 from vidsal_av.media.cores import decoder_threads
 from vidsal_av.media.pixels.lavfi import Lavfi
+from vidsal_av.media.pixels.linear import LINEAR_CODECS, from_linear
 from vidsal_av.media.pixels.planes import copy_colour_tags, timed_like
 from vidsal_av.media.pixels.upright import MOST_PIXELS
 
 from .aperture import NO_MARGINS, Margins
 from .packets import Packet
-
-_LINEAR_TO_SRGB = {"apply_trc": "iec61966_2_1"}
 
 
 class Decoder:
@@ -33,7 +32,7 @@ class Decoder:
             copy_colour_tags(stated, self._codec)
         self._codec.thread_type = "SLICE" if live else "AUTO"  # Each frame thread adds a frame of delay.
         self._codec.thread_count = threads or decoder_threads(stated.width * stated.height)
-        self._codec.options = {"max_pixels": str(MOST_PIXELS)} | (_LINEAR_TO_SRGB if stated.name == "exr" else {})
+        self._codec.options = {"max_pixels": str(MOST_PIXELS)}
 
     @property
     def reorder_depth(self) -> int:
@@ -53,7 +52,7 @@ class Decoder:
             return []
         self.damaged += packet is not None and packet.is_corrupt and not any(frame.is_corrupt for frame in frames)
         self.has_decoded |= bool(frames)
-        return frames
+        return list(map(from_linear, frames)) if self._codec.name in LINEAR_CODECS else frames
 
     def cropped(self, frame: av.VideoFrame) -> av.VideoFrame:
         """Without the edges that the container hides."""

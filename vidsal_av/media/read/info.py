@@ -1,6 +1,6 @@
 """What is known of a source, and what every kind of reader can do."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol
@@ -11,11 +11,12 @@ from av.video import VideoStream
 
 from vidsal_av.media.span import ALL_OF_IT, Span
 
+from .fingerprint import Fingerprint
+
 
 @dataclass(frozen=True, kw_only=True)
 class SourceInfo:
     name: str
-    fingerprint: str
     rate: Fraction
     time_base: Fraction
     duration: float | None
@@ -33,6 +34,8 @@ class SourceInfo:
     video: VideoStream | None = None
     """None for images, which have no other tracks."""
     covers: Mapping[int, bytes] = field(default_factory=dict)
+    left_out: Sequence[str] = ()
+    """The tracks that cannot be read."""
     colour_profile: bytes = b""
     """A photo's ICC profile, where its pixels are not sRGB."""
     side_data: Mapping[str, bytes] = field(default_factory=dict)
@@ -75,5 +78,8 @@ class Reader(Protocol):
 
     def keyframes(self, times: Iterable[float]) -> Iterator[av.VideoFrame]:
         """The distinct keyframes near those times, with nothing else decoded."""
+
+    def fingerprint(self, like: Fingerprint | None = None) -> Fingerprint:
+        """To store, once reading has ended; or, before it begins, what it takes to compare with `like`."""
 
     def close(self) -> None: ...

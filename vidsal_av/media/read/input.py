@@ -1,28 +1,32 @@
 """An open container: its streams, and their packets."""
 
 import itertools
-import os
-from collections.abc import Callable, Iterator
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from fractions import Fraction
+from functools import cached_property
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video import VideoStream
 
-from vidsal_av.core.errors import InputError, OptionError
+from vidsal_av.core.errors import InputError, OptionError, reason
 from vidsal_av.media.pixels.upright import check_size
 
-from .fingerprint import fingerprint
+from .fingerprint import Fingerprint, OpeningChecks, file_hash, hash_of
 from .info import SourceInfo
-from .opening import Bytes
 from .packets import Packet, continued
+from .source_bytes import Bytes, ChangedError
 from .timeline import Timeline, exact
 from .truncation import is_cut_short
 
 _SEEKS_BY_TIME = {"mov", "matroska", "avi", "flv", "asf", "mxf", "nut", "ogg", "dv", "mpeg", "mpegts"}
 SEEKS_TO_KEYFRAMES = {"mov", "matroska"}  # The others land anywhere near the time.
+_MOST_PEEKED_BYTES = 64 << 20
+_LONGEST_LIVE_PEEK_SECONDS = 2
 
 
 def is_cover(stream: Stream) -> bool:
@@ -30,10 +34,19 @@ def is_cover(stream: Stream) -> bool:
 
 
 class Input:
-    """`video` is the stream to work on: number `stream`, or else the main one. `closing` gets what is opened."""
+    """`video` is the stream to work on: number `stream`, or else the main one.
+
+    `is_rate_given` says whether the user chose its frame rate. `closing` gets what is opened.
+    """
 
     def __init__(
-        self, open: Callable[[], InputContainer], file: Bytes | None, name: str, stream: int | None, closing: ExitStack
+        self,
+        open: Callable[[], InputContainer],
+        file: Bytes | None,
+        name: str,
+        stream: int | None,
+        is_rate_given: bool,
+        closing: ExitStack,
     ) -> None:
         self._open, self._file, self._closing = open, file, closing
         self._broke_off, self._finished = False, False
@@ -41,13 +54,14 @@ class Input:
         self.format = self.container.format.name.split(",")[0]
         self.video = self._choose(name, stream)
         self.timeline = Timeline(self.container, self.video)
-        self._packets = self._demuxed(self.container)
+        self._rate = str(self.timeline.rate if is_rate_given else 0)
+        self._checks = OpeningChecks()
+        self._packets = self._checked(self._demuxed(self.container), self._checks)
         opening = self.peek(1)  # Cover art comes before the first picture, which gives the fingerprint.
         seekable = file is not None and file.can_seek
-        sampled = file.file if file and seekable and not file.is_remote else None
+        self._first_hash = hash_of(map(bytes, opening[-1:]))
         self.info = SourceInfo(
             name=name,
-            fingerprint=fingerprint(bytes(opening[-1]) if opening else b"", sampled),
             rate=self.timeline.rate,
             time_base=self.timeline.time_base,
             duration=self.timeline.duration,
@@ -60,11 +74,16 @@ class Input:
             container=self.container,
             video=self.video,
             covers={packet.stream.index: bytes(packet) for packet in opening if is_cover(packet.stream)},
+            left_out=file.left_out if file else (),
         )
 
     @property
+    def gaps(self) -> int:
+        return self._file.gaps if self._file else 0
+
+    @property
     def truncated(self) -> bool:
-        if self._broke_off or (self._file is not None and self._file.failed):
+        if self._broke_off or (self._file is not None and self._file.failure):
             return True
         return self._finished and (self.info.cut_short if self.info.seekable else self._is_cut_short())
 
@@ -81,6 +100,24 @@ class Input:
         """Those of every stream, from where reading stands to the end."""
         yield from self._packets
         self._finished = True
+
+    def separate_cues(self, wanted: set[int]) -> list[Iterator[Packet]]:
+        """Those of each wanted subtitle track that are not among the packets."""
+        tracks = [
+            (number, each) for number, each in enumerate(self.container.streams.subtitles) if each.index in wanted
+        ]
+        return [self._file.cues(*track, self.timeline.origin) for track in tracks] if self._file else []
+
+    def check_unchanged(self) -> None:
+        if self._file and self._file.has_changed():
+            raise InputError(f"cannot read {self.info.name}: {ChangedError()}")
+
+    def fingerprint(self, like: Fingerprint | None = None) -> Fingerprint:
+        size = self._file.size() if self._file else None
+        whole = self._file_hash if like is None or like.file else ""
+        needs_checks = like is None or (like.checks and not whole and like.first == self._first_hash)
+        checks = self._opening_checks(len(like.checks) if like else 0) if needs_checks else ""
+        return Fingerprint(self._first_hash, whole, checks, str(size or ""), str(self.video.index), self._rate)
 
     def keyframe_near(self, seconds: float) -> Packet | None:
         self.seek(seconds)
@@ -104,9 +141,51 @@ class Input:
             return False
         if not file.can_seek:
             return is_cut_short(file.head, file.bytes_read, self.container)
-        place, size = file.tell(), file.seek(0, os.SEEK_END)
+        return is_cut_short(file.head, file.size() or 0, self.container)
+
+    @cached_property
+    def _file_hash(self) -> str:
+        if not (self._file and self.info.seekable):
+            return ""
+        try:
+            return file_hash(self._file.file, self._file.size() or 0)
+        except OSError as error:
+            raise InputError(f"cannot read {self.info.name}: {reason(error)}") from None
+
+    def _opening_checks(self, digits: int) -> str:
+        """All of a file's. A stream has those of the packets that have come, and reads ahead for that many digits."""
+        if not self.info.seekable:
+            patience_ends = time.monotonic() + (_LONGEST_LIVE_PEEK_SECONDS if self.info.live else math.inf)
+            ahead, size = [], 0
+            while (
+                len(self._checks.text) < digits and size < _MOST_PEEKED_BYTES and (packet := next(self._packets, None))
+            ):
+                ahead.append(packet)
+                size += packet.size
+                if time.monotonic() > patience_ends:
+                    break
+            self._packets = itertools.chain(ahead, self._packets)
+        elif self._file and not self._checks.is_full:
+            return self._checks_read_again(self._file)
+        return self._checks.text
+
+    def _checks_read_again(self, file: Bytes) -> str:
+        """By a container of their own, which leaves the job's reading where it is."""
+        checks, place = OpeningChecks(), file.tell()
+        file.seek(0)
+        with self._open() as container, suppress(av.FFmpegError, OSError, IndexError):
+            for _ in self._checked(container.demux(), checks):
+                if checks.is_full:
+                    break
         file.seek(place)
-        return is_cut_short(file.head, size, self.container)
+        return checks.text
+
+    def _checked(self, packets: Iterable[Packet], checks: OpeningChecks) -> Iterator[Packet]:
+        for packet in packets:
+            if packet.size and packet.stream.index == self.video.index:
+                checks.note(packet)
+            yield packet
+        checks.end()
 
     def _choose(self, name: str, number: int | None) -> VideoStream:
         videos = [stream for stream in self.container.streams.video if not is_cover(stream)]

@@ -3,73 +3,27 @@
 import io
 import os
 import re
-from collections.abc import Mapping
-from contextlib import ExitStack
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from typing import Any
 
 import av
 from av.container import InputContainer
 
 from vidsal_av.core.errors import InputError, reason
-from vidsal_av.core.storage import STREAMING_SCHEMES, WEB_SCHEMES, StoredFile, is_stored, scheme_of
+from vidsal_av.core.storage import STREAMING_SCHEMES, WEB_SCHEMES, StoredFile, is_stored, scheme_of, state_of
 from vidsal_av.media.names import Source, can_seek, name_of
-from vidsal_av.media.network import streaming_settings
+from vidsal_av.media.network import SILENCE_SECONDS, streaming_settings
 
-from .playlist import best_variant
+from .source_bytes import Bytes, read_head
 
-HEAD_BYTES = 256
 _DEVICES = {"v4l2", "video4linux2", "avfoundation", "dshow", "x11grab", "gdigrab", "lavfi"}
 _LISTS = {"concat", "hls", "dash", "imf", "sdp", "webm_dash_manifest", "vobsub"}
 _TEXT = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as ANSI art.
-_SILENCE_SECONDS = 30
-_MOST_PLAYLIST_BYTES = 16 << 20
+_WEB_OPTIONS = ("headers", "cookies", "user_agent", "referer")  # They are for our own client.
+_WATCHED_BYTES = 4096
 # In PyAV 18, a title that is not UTF-8 stops a file from opening unless this is given. Later ones do not take it.
 _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-
-
-class Bytes:
-    """A file as FFmpeg should see it: under a name that is no URL or pattern, and never waiting to fill a buffer."""
-
-    def __init__(self, file: Any, name: str) -> None:
-        self.name = "input" + re.sub(r"[^.\w]", "", Path(name).suffix, flags=re.ASCII)
-        self.file, self._read = file, getattr(file, "read1", file.read)
-        self.can_seek = can_seek(file)
-        self.is_remote = bool(scheme_of(name))
-        self.failed = False
-        self.bytes_read, self._unread = 0, b""
-        if self.can_seek:
-            self.tell, self.seek = file.tell, self._seek
-            file.seek(0)
-        self.head = b""
-        while len(self.head) < HEAD_BYTES and (more := self._read(HEAD_BYTES - len(self.head))):
-            self.head += more
-        if self.can_seek:
-            file.seek(0)
-        else:
-            self._unread = self.head
-
-    def read(self, size: int) -> bytes:
-        data, self._unread = self._unread[:size], self._unread[size:]
-        try:
-            data = data or self._read(size)
-        except OSError:  # Raised through FFmpeg, it would be printed.
-            self.failed = True
-        self.bytes_read += len(data)
-        return data
-
-    def read_all(self, most: int) -> bytes:
-        """What is left of it, but not much more than `most`."""
-        data = bytearray()
-        while len(data) <= most and (more := self.read(1 << 20)):
-            data += more
-        return bytes(data)
-
-    def _seek(self, offset: int, whence: int = 0) -> int:
-        try:
-            return self.file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):  # Damaged files point anywhere; FFmpeg copes with a refusal.
-            return -1
 
 
 def opens_itself(source: Source, format: str | None) -> bool:
@@ -77,27 +31,60 @@ def opens_itself(source: Source, format: str | None) -> bool:
     return format in _DEVICES or scheme_of(source) in STREAMING_SCHEMES
 
 
-def open_bytes(source: Source, closing: ExitStack) -> Bytes:
+def open_bytes(source: Source, options: Mapping[str, str], closing: ExitStack) -> Bytes:
+    name = name_of(source)
     try:
         if not isinstance(source, str | os.PathLike):
-            return Bytes(source, name_of(source))
-        return Bytes(closing.enter_context(_open_named(source)), name_of(source))
+            return Bytes(source, name, read_head(source))
+        if scheme_of(source) in WEB_SCHEMES:
+            return _open_on_web(str(source), options, closing)
+        if is_stored(source):
+            has_changed = _watch_object(str(source))
+            stored = closing.enter_context(StoredFile(str(source)))
+            return Bytes(stored, name, read_head(stored), has_changed)
+        file = closing.enter_context(io.FileIO(0, closefd=False) if source == "-" else io.FileIO(source))
+        has_changed = _watch_file(file)
+        return Bytes(file, name, read_head(file), has_changed)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {name_of(source)}: {reason(error)}") from None
+        raise InputError(f"cannot read {name}: {reason(error)}") from None
 
 
-def _open_named(source: str | os.PathLike[str]) -> IO[bytes] | io.RawIOBase:
-    if scheme_of(source) in WEB_SCHEMES:
-        return _web_file(str(source))
-    if is_stored(source):
-        return StoredFile(str(source))
-    return io.FileIO(0, closefd=False) if source == "-" else io.FileIO(source)
+def _open_on_web(url: str, options: Mapping[str, str], closing: ExitStack) -> Bytes:
+    from .hls import HlsStream  # TLS is slow to import.
+    from .web import WebFile
+    from .web_client import WebClient
+
+    file = closing.enter_context(WebFile(WebClient(url, options), url))
+    head = read_head(file)
+    return (HlsStream if b"#EXTM3U" in head[:16] else Bytes)(file, name_of(url), head)
 
 
-def _web_file(url: str, *_: object) -> io.RawIOBase:
-    from .web import WebFile  # TLS is slow to import.
+def _watch_object(url: str) -> Callable[[], bool]:
+    """Gives what says whether another object has taken its place."""
+    first = state_of(url)
 
-    return WebFile(url)
+    def has_changed() -> bool:
+        with suppress(OSError):
+            return state_of(url) not in (first, None)
+        return False
+
+    return has_changed
+
+
+def _watch_file(file: io.FileIO) -> Callable[[], bool]:
+    """Gives what says whether it has been written over. A recording may grow, so only its last bytes are watched."""
+    size = file.seek(0, os.SEEK_END) if can_seek(file) else 0
+
+    def watched() -> bytes:
+        if not size:
+            return b""
+        place = file.tell()
+        data = file.read(size - file.seek(max(size - _WATCHED_BYTES, size // 2)))
+        file.seek(place)
+        return data
+
+    first = watched()
+    return lambda: watched() != first
 
 
 def open_container(
@@ -108,30 +95,33 @@ def open_container(
     try:
         if isinstance(source, str):
             settings = streaming_settings() | settings
-            return av.open(source, "r", format, container_options=settings, timeout=_SILENCE_SECONDS, **_LENIENT)
+            return av.open(source, "r", format, container_options=settings, timeout=SILENCE_SECONDS, **_LENIENT)
         # FFmpeg reads only through our file objects, and may open nothing by itself.
+        settings = {key: value for key, value in settings.items() if key not in _WEB_OPTIONS}
         settings |= {"protocol_whitelist": "none", "format_whitelist": ",".join(av.formats_available - _LISTS - _TEXT)}
-        if hasattr(source.file, "url") and b"#EXTM3U" in source.head[:16]:
+        if hasattr(source, "playlist"):
             return _open_playlist(source, settings)
         return av.open(source, "r", format, container_options=settings, **_LENIENT)
+    except av.error.ProtocolNotFoundError:
+        raise InputError(f"cannot read {name}: this PyAV lacks the protocol; pipe it in through ffmpeg") from None
     except (av.FFmpegError, OSError, ValueError) as error:
         raise InputError(f"cannot read {name}: {_diagnosis(source) or reason(error)}") from None
 
 
-def _open_playlist(source: Bytes, settings: dict[str, str]) -> InputContainer:
-    text = best_variant(source.read_all(_MOST_PLAYLIST_BYTES).decode("utf-8-sig", "replace"))
-    source.can_seek = False  # Its bytes are not the video's.
-    playlist = io.BytesIO(text.encode())
-    playlist.name = source.file.url
+def _open_playlist(stream: Any, settings: dict[str, str]) -> InputContainer:
     settings = settings | {"format_whitelist": f"{settings['format_whitelist']},hls", "http_persistent": "0"}
-    return av.open(playlist, "r", "hls", container_options=settings, io_open=_web_file, **_LENIENT)
+    container = av.open(stream.playlist, "r", "hls", container_options=settings, io_open=stream.open, **_LENIENT)
+    stream.is_live = not container.duration
+    return container
 
 
 def _diagnosis(source: Bytes | str) -> str | None:
-    if isinstance(source, str) or (source.is_remote and b"#EXTM3U" in source.head):
+    if isinstance(source, str):
         return None
-    if source.failed:
-        return "reading it failed part-way"
+    if source.failure:
+        return f"reading it failed part-way: {reason(source.failure)}"
+    if hasattr(source, "playlist"):
+        return None
     if not source.head:
         return "the file is empty"
     if re.search(rb"#EXTM3U|ffconcat|<MPD|^v=0", source.head):

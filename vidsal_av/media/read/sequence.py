@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -16,7 +16,12 @@ from vidsal_av.core.errors import InputError, OptionError, reason
 from vidsal_av.media.names import FRAME_NUMBER, PlainPath, PlainUrl, Source, name_of, path_of, renamed
 from vidsal_av.media.span import ALL_OF_IT, Span
 
+from .fingerprint import Fingerprint, file_hash, hash_of
 from .info import Passthrough, Reader
+from .opening import open_bytes
+
+_SAMPLED_IMAGES = 64
+_PIECES_OF_AN_IMAGE = 3
 
 
 def files_of(source: Source) -> list[Source]:
@@ -42,16 +47,19 @@ def files_of(source: Source) -> list[Source]:
     return [renamed(source, found[each]) for each in sorted(found)]
 
 
+def _image_hash(image: Source) -> str:
+    with ExitStack() as opened:
+        file = open_bytes(image, {}, opened)
+        return file_hash(file, file.size() or 0, _PIECES_OF_AN_IMAGE)
+
+
 class SequenceReader:
     damaged, truncated = 0, False
 
     def __init__(self, name: str, files: list[Source], rate: Fraction, open: Callable[[Source], Reader]) -> None:
         self._files, self._open, self.seconds_read = files, open, 0.0
         with closing(open(files[0])) as first:
-            fingerprint = first.info.fingerprint.partition("-")[0]
-            self.info = replace(
-                first.info, name=name, fingerprint=fingerprint, container=None, video=None, indexed=True
-            )
+            self.info = replace(first.info, name=name, container=None, video=None, indexed=True)
         self.info = replace(self.info, rate=rate, time_base=1 / rate, duration=float(len(files) / rate))
 
     def read(self, span: Span, sound: bool, passthrough: Passthrough) -> Iterator[av.VideoFrame]:
@@ -65,6 +73,14 @@ class SequenceReader:
 
     def keyframes(self, times: Iterable[float]) -> Iterator[av.VideoFrame]:
         return map(self._frame, dict.fromkeys(min(int(time * self.info.rate), len(self._files) - 1) for time in times))
+
+    def fingerprint(self, like: Fingerprint | None = None) -> Fingerprint:
+        """The file's hash is that of their count, and of images from all over the sequence."""
+        last = len(self._files) - 1
+        numbers = sorted({last * index // (_SAMPLED_IMAGES - 1) for index in range(_SAMPLED_IMAGES)})
+        hashes = [str(len(self._files)), *(_image_hash(self._files[number]) for number in numbers)]
+        with closing(self._open(self._files[0])) as first:
+            return Fingerprint(first.fingerprint().first, hash_of(map(str.encode, hashes)), rate=str(self.info.rate))
 
     def close(self) -> None:
         """Each file is closed as it is read."""

@@ -10,14 +10,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from vidsal_av.core.errors import InputError, OptionError
+from vidsal_av.core.errors import InputError, OptionError, reason
 from vidsal_av.core.options import Options, key_values, option
 from vidsal_av.media.names import Source, kind_of, name_of
 
 from .info import Reader
 from .input import Input
-from .opening import Bytes, open_bytes, open_container, opens_itself
+from .opening import open_bytes, open_container, opens_itself
 from .sequence import SequenceReader, files_of
+from .source_bytes import Bytes
 from .video import Relay, VideoReader
 
 _MOST_STILL_BYTES = 1 << 30
@@ -54,13 +55,13 @@ def open_reader(source: Source, opening: Opening = PLAINLY, low_delay: bool = Fa
         return SequenceReader(name, files, parse_rate(opening.rate), partial(open_reader, opening=Opening(threads=1)))
     if opening.rate is not None:
         raise OptionError(f"rate is for numbered images such as frames/%05d.png, and {name} names none")
+    options = key_values("input_option", opening.input_option)
     with ExitStack() as closing:
-        file = None if opens_itself(source, format) else open_bytes(source, closing)
+        file = None if opens_itself(source, format) else open_bytes(source, options, closing)
         if file and not format and _is_still(file, name):
-            return _still_reader(file.read_all(_MOST_STILL_BYTES), name)
-        options = key_values("input_option", opening.input_option)
+            return _still_reader(_whole(file, name), name)
         open = partial(open_container, file or str(source), name, format, low_delay, options)
-        input = Input(open, file, name, opening.stream, closing)
+        input = Input(open, file, name, opening.stream, "framerate" in options, closing)
         may_be_still = file and not format and _MAYBE_STILLS.match(file.head) and input.format != "apng"
         if may_be_still and len(packets := input.peek(2)) == 1:
             return _still_reader(bytes(packets[0]), name)
@@ -82,6 +83,13 @@ def parse_rate(value: str | float) -> Fraction:
 def _is_still(file: Bytes, name: str) -> bool:
     named_as_one = file.can_seek and kind_of(name) in ("jpg", "jpeg", "jfif", "png", "apng")
     return bool(_ONLY_STILLS.match(file.head) or (named_as_one and _MAYBE_STILLS.match(file.head)))
+
+
+def _whole(file: Bytes, name: str) -> bytes:
+    data = file.read_all(_MOST_STILL_BYTES)
+    if file.failure:
+        raise InputError(f"cannot read {name}: {reason(file.failure)}")
+    return data
 
 
 def _still_reader(data: bytes, name: str) -> Reader:

@@ -13,11 +13,12 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from vidsal_av.core.errors import InputError, OptionError, reason
+from vidsal_av.media.pixels.linear import srgb_levels
 from vidsal_av.media.pixels.profiles import is_for_rgb, to_srgb_image
 from vidsal_av.media.pixels.upright import check_size
 from vidsal_av.media.span import ALL_OF_IT, Span
 
-from .fingerprint import fingerprint
+from .fingerprint import Fingerprint, file_hash, hash_of
 from .info import Passthrough, SourceInfo
 
 _TICKS, _STILL_TICKS, _USUAL_TICKS = Fraction(1, 1000), 40, 100
@@ -42,7 +43,6 @@ class StillReader:
             self._keeps_profile = is_for_rgb(profile) and image.mode in ("RGB", "RGBA", "P")
         self.info = SourceInfo(
             name=name,
-            fingerprint=fingerprint(data, io.BytesIO(data)),
             rate=1 / (_STILL_TICKS * _TICKS),
             time_base=_TICKS,
             duration=None if self._animated else float(_STILL_TICKS * _TICKS),
@@ -70,6 +70,9 @@ class StillReader:
     def keyframes(self, times: Iterable[float]) -> Iterator[av.VideoFrame]:
         return iter(())
 
+    def fingerprint(self, like: Fingerprint | None = None) -> Fingerprint:
+        return Fingerprint(hash_of([self._data]), file_hash(io.BytesIO(self._data), len(self._data)))
+
     def close(self) -> None:
         """Nothing stays open."""
 
@@ -91,6 +94,8 @@ class StillReader:
             image = image.convert("RGBA")
         elif profile and not self._keeps_profile and image.mode in ("CMYK", "L", "LAB"):
             image = to_srgb_image(image, profile)
+        elif image.mode == "F":
+            image = Image.fromarray(srgb_levels(np.asarray(image)))
         elif image.mode not in _FORMATS:
             image = image.convert("I").convert("I;16") if image.mode.startswith("I") else image.convert("RGB")
         frame = av.VideoFrame.from_ndarray(np.asarray(image), _FORMATS[image.mode])

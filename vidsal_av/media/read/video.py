@@ -1,10 +1,12 @@
 """Reads a container: the frames that a player would show, their sound, and the other tracks' packets."""
 
+import heapq
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
+from operator import itemgetter
 from typing import Any
 
 import av
@@ -32,7 +34,7 @@ class VideoReader:
 
     def __init__(self, input: Input, closing: ExitStack, low_delay: bool, threads: int, relay: Relay = iter) -> None:
         self._input, self._timeline, self._low_delay, self._relay = input, input.timeline, low_delay, relay
-        self.info, self.close = input.info, closing.close
+        self.info, self.close, self.fingerprint = input.info, closing.close, input.fingerprint
         margins = hidden_margins(input.video) if input.format in SEEKS_TO_KEYFRAMES else NO_MARGINS
         self._decoder = Decoder(input.video, input.info.name, margins, low_delay, threads)
         self.seconds_read, self._corrupt_frames = 0.0, 0
@@ -40,7 +42,7 @@ class VideoReader:
 
     @property
     def damaged(self) -> int:
-        return self._decoder.damaged + self._corrupt_frames
+        return self._decoder.damaged + self._corrupt_frames + self._input.gaps
 
     @property
     def truncated(self) -> bool:
@@ -60,6 +62,7 @@ class VideoReader:
                 self.seconds_read, shown = end_of(frame), True
                 frame = self._decoder.cropped(frame)
             yield frame
+        self._input.check_unchanged()
         if not shown and self._decoder.has_decoded:
             raise OptionError(f"{self.info.name} has no frame {span}")
         if not shown:
@@ -75,6 +78,7 @@ class VideoReader:
                 for frame in (self._decoder.decode(packet) + self._decoder.decode(None))[:1]:
                     self._timeline.retime(frame, self._timeline.new_clock(), self._decoder.reorder_depth)
                     yield self._decoder.cropped(frame)
+        self._input.check_unchanged()
 
     def _shown(self, span: Span, decoded: Iterable[Any]) -> Iterator[av.VideoFrame | av.AudioFrame]:
         earlier = None  # The last frame before the span, which a pause in a screen recording may show well into it.
@@ -135,10 +139,9 @@ class VideoReader:
         if self.info.seekable and (span.start or self._has_read):
             self._input.seek(span.start - self._lead(wanted))
         self._has_read = True
-        packets = timed(
-            self._relay(self._input.packets()) if self.info.live else self._input.packets(), self.info.origin
-        )
-        packets = self._only(wanted, span, packets)
+        untimed = self._relay(self._input.packets()) if self.info.live else self._input.packets()
+        tracks = [timed(each, self.info.origin) for each in (untimed, *self._input.separate_cues(wanted))]
+        packets = self._only(wanted, span, heapq.merge(*tracks, key=itemgetter(0)))
         if span.start and self._input.format in SEEKS_TO_KEYFRAMES:
             packets = self._from_last_keyframe(span.start, packets)
         return packets if self._low_delay or len(steady) < 2 else in_order(packets, steady, self._reach)
