@@ -106,3 +106,12 @@ def test_the_review_page(talk, tmp_path):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.locator("img").count() == 0
         assert problems == [(tmp_path / "page.html").as_uri()]
+
+
+def test_the_review_page_holds_no_value_of_an_input_option(clip, tmp_path):
+    key = "00112233445566778899aabbccddeeff"
+    options = {"aspect": "1:1", "end": 0.1, "input_option": f"decryption_key={key}"}
+    vidsal.crop(clip, tmp_path / "plan.json", review=tmp_path / "page.html", **options)
+    page = (tmp_path / "page.html").read_text()
+    assert "decryption_key=VALUE" in page
+    assert key not in page

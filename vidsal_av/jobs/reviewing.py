@@ -8,6 +8,7 @@ import av
 
 from vidsal_av.core.declarations import flat_values, parameters_of
 from vidsal_av.core.frame import Frame
+from vidsal_av.core.options import key_values
 from vidsal_av.export.review import ReviewNotes, write_review
 from vidsal_av.media.names import Destination, is_url, name_of
 from vidsal_av.media.pixels.planes import timed_like
@@ -63,6 +64,8 @@ def _command_of(job: Job[Any]) -> str:
             continue
         flag = f"--{name.replace('_', '-')}"
         several = value if isinstance(value, tuple) else (value,)
+        if name == "input_option":  # A value may be a key or a password, and the page is made to be passed on.
+            several = tuple(f"{key}=VALUE" for key in key_values(name, several))
         for each in several:
             words += [flag] if each is True else [flag, name_of(each) if is_url(each) else str(each)]
     return shlex.join(words)
