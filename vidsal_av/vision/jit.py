@@ -1,8 +1,13 @@
 """Compilation of the few per-pixel loops."""
 
 import logging
+import os
+import stat
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,12 +19,26 @@ _OURS: set[object] = set()
 
 def compiled(function: Function) -> Function:
     """Machine code that releases the GIL. Numba caches it beside the source or in the user's cache."""
-    try:
-        dispatcher = numba.njit(function, cache=True, nogil=True, fastmath=True)
-    except RuntimeError:  # Neither place can be written, as in a locked-down container.
-        dispatcher = numba.njit(function, nogil=True, fastmath=True)
+    dispatcher = numba.njit(function, nogil=True, fastmath=True)
     _OURS.add(dispatcher)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:  # Neither place can be written, as in a locked-down container.
+        _cache_in_temporary_folder(dispatcher)
     return cast(Function, dispatcher)
+
+
+def _cache_in_temporary_folder(dispatcher: Any) -> None:
+    """A cache holds code that will be run, so a folder that anyone else could write to is not used."""
+    usual = numba.config.CACHE_DIR
+    with suppress(OSError, RuntimeError, AttributeError):  # Windows has no getuid.
+        folder = Path(tempfile.gettempdir(), f"vidsal-av-cache-{os.getuid()}")
+        folder.mkdir(0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid == os.getuid() and stat.S_ISDIR(status.st_mode) and not status.st_mode & 0o022:
+            numba.config.CACHE_DIR = str(folder)
+            dispatcher.enable_caching()
+    numba.config.CACHE_DIR = usual
 
 
 def inlined(function: Function) -> Function:
