@@ -1,35 +1,47 @@
-"""Retrain the networks. Run it again to resume. docs/model.md describes the data."""
+"""Make the shipped networks. Each step skips what is done, so run it again to resume. docs/model.md has the data."""
 
 import argparse
 from pathlib import Path
 
-from . import faces, subject
+from . import subject
+from .data.sources import SETS, Folders, gather
+from .material import VIEWED, Material, names_in
+from .teachers import attention, faces, features, motion
 
 MODELS = Path(__file__).parents[1] / "vidsal_av" / "models"
-PRESENTERS = ["dialog1b", "full1", "half2", "half5", "head1", "prompt2", "side2"]
+GAZE_CLIPS = ("BQSquare", "BasketballDrill", "Keiba", "PartyScene", "hall", "mobile", "soccer")
+FIRST_STAGE_STEPS = 2500
+
+
+def gather_pictures(folders: Folders) -> None:
+    for name in SETS:
+        gather(name, folders)
+    faces.label(folders.work, names_in(folders.work, *SETS))
+
+
+def fit_attention_teacher(folders: Folders) -> None:
+    work, viewed = folders.work, names_in(folders.work, *VIEWED)
+    frames = motion.gather(work, [folders.data / "gaze" / name for name in GAZE_CLIPS])
+    features.extract(work, viewed + frames)
+    attention.label(work, viewed, viewed + frames)
+    motion.fit(work, frames)
+
+
+def train_first_stage(folders: Folders) -> None:
+    subject.train(Material(folders), folders.work / "objectness.pt", FIRST_STAGE_STEPS)
+
+
+STEPS = {step.__name__: step for step in (gather_pictures, fit_attention_teacher, train_first_stage)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("data", type=Path, help="the labelled material")
-    parser.add_argument("work", type=Path, help="a folder with the teachers' labels, which also gets the checkpoints")
-    parser.add_argument("-o", "--output", type=Path, default=MODELS, help="the folder for the networks")
-    parser.add_argument("--only", choices=["objectness", "faces"])
-    parser.add_argument(
-        "--start", type=Path, help="an objectness network to go on from, instead of ImageNet's features"
-    )
-    parser.add_argument("--steps", type=int, default=15000, help="of the objectness network")
-    parser.add_argument("--face-steps", type=int, default=14000)
-    parser.add_argument("--presenters", nargs="*", default=PRESENTERS, help="the talking clips that may be trained on")
+    parser.add_argument("data", type=Path, help="the material that is not in a public repository")
+    parser.add_argument("work", type=Path, help="a folder for the pictures, the labels and the checkpoints")
+    parser.add_argument("--only", nargs="+", choices=STEPS, default=STEPS, help="run only these steps")
     options = parser.parse_args()
-    if options.only != "faces":
-        material = subject.Material(options.data, options.work / "people.zip", options.presenters)
-        network = subject.train(material, options.steps, options.work / "objectness.pt", options.start)
-        subject.save(network, material, options.start, options.output / "objectness.onnx")
-    if options.only != "objectness":
-        cuttings = faces.Cuttings(options.work / "faces.npz")
-        reader = faces.train(cuttings, options.face_steps, options.work / "faces.pt")
-        faces.save(reader, cuttings, options.output / "faces.onnx")
+    for name in options.only:
+        STEPS[name](Folders(options.data, options.work))
 
 
 if __name__ == "__main__":

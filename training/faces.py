@@ -14,8 +14,8 @@ from vidsal_av.vision.arrays import Array
 from .export import exported, one_by_one
 from .loop import Batch, Batches, fit
 from .network import layer
-from .pictures import framing
 from .quantise import quantise
+from .scenes.pictures import framing
 
 SIDE, FACE = 80, 48  # Pixels of the input, and of a face that fills it as it should.
 _STORED_SIDE, _STORED_FACE = 128, 56
@@ -84,7 +84,7 @@ def _spoilt(view: Array, random: Generator) -> Array:
     return (view + random.uniform(0, 2) * random.standard_normal(view.shape, np.float32)).clip(0, 255).round()
 
 
-def _loss(network: nn.Module, batch: Batch) -> Tensor:
+def _loss(network: nn.Module, batch: Batch) -> dict[str, Tensor]:
     found, labels = network(batch[0]).float(), batch[1]
     is_face, wanted = (
         labels[:, 0].isfinite().float(),
@@ -93,7 +93,10 @@ def _loss(network: nn.Module, batch: Batch) -> Tensor:
     errors = functional.smooth_l1_loss(found[:, 1:], wanted.nan_to_num(), reduction="none", beta=0.03)
     errors = (errors * wanted.isfinite()).sum(dim=0) / wanted.isfinite().sum(dim=0).clamp(min=1)
     weights = torch.tensor([1, 1, 0.7, 0.7, 1.2, 0.3, 0.5, 0.5])  # The lips tell who speaks.
-    return functional.binary_cross_entropy_with_logits(found[:, 0], is_face) + (weights * errors).sum()
+    return {
+        "face": functional.binary_cross_entropy_with_logits(found[:, 0], is_face),
+        "shape": (weights * errors).sum(),
+    }
 
 
 class _Shipped(nn.Module):

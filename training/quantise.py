@@ -1,9 +1,8 @@
 """Turns an exported network into 8-bit arithmetic, which runs about half again as fast and scores the same."""
 
-import itertools
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from onnxruntime import quantization
 from vidsal_av.vision.arrays import Array
 
 _ROOT_6 = np.float32(np.sqrt(6))
-_EXACT_OPERATIONS = {"AveragePool", "DepthToSpace", "Div", "Sigmoid", "Slice", "Sub"}
+_EXACT_OPERATIONS = {"AveragePool", "DepthToSpace", "Div", "Sigmoid", "Slice", "Split", "Sub"}
 
 
 class _Examples(quantization.CalibrationDataReader):
@@ -27,7 +26,6 @@ class _Examples(quantization.CalibrationDataReader):
 
 def quantise(model: onnx.ModelProto, examples: Iterable[dict[str, Array]], exact: str, path: Path) -> None:
     """The `examples` give each layer's range. Layers whose names match the pattern `exact` stay in floating point."""
-    _number_convolutions(model.graph)
     nodes = [part for node in model.graph.node for part in _in_integer_operations(node, model.graph, exact)]
     model.graph.ClearField("node")
     model.graph.node.extend(nodes)
@@ -45,36 +43,8 @@ def quantise(model: onnx.ModelProto, examples: Iterable[dict[str, Array]], exact
         )
 
 
-def convolutions(model: onnx.ModelProto) -> Iterator[tuple[Array, Array]]:
-    """The weight and bias of each, in floating point and in the order that they were exported."""
-    values = {each.name: numpy_helper.to_array(each) for each in model.graph.initializer}
-
-    def restored(name: str) -> Array | None:
-        for stored, gain in ((name, 1), (f"{name}.swish", _ROOT_6)):
-            if stored in values:
-                return gain * values[stored]
-            if (levels := values.get(f"{stored}_quantized")) is not None:
-                steps = values.get(f"{stored}_scale", values.get(f"{stored}_quantized_scale"))
-                return gain * (levels.T * steps).T.astype(np.float32)
-        return None
-
-    for number in itertools.count():
-        if (weight := restored(f"conv{number}.weight")) is None:
-            return
-        yield weight, restored(f"conv{number}.bias")
-
-
 def _is_exact(node: onnx.NodeProto, exact: str) -> bool:
     return node.op_type in _EXACT_OPERATIONS or bool(re.search(exact, node.name))
-
-
-def _number_convolutions(graph: onnx.GraphProto) -> None:
-    """Quantising reorders the nodes."""
-    weights = {each.name: each for each in graph.initializer}
-    for number, node in enumerate(node for node in graph.node if node.op_type == "Conv"):
-        for place, role in enumerate(("weight", "bias"), 1):
-            weight = weights[node.input[place]]
-            weight.name = node.input[place] = f"conv{number}.{role}"
 
 
 def _in_integer_operations(node: onnx.NodeProto, graph: onnx.GraphProto, exact: str) -> list[onnx.NodeProto]:

@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Retrains both networks: training/run.sh DATA WORK [OPTIONS of python -m training]. Run it again to resume.
+# Makes all the shipped networks: training/run.sh DATA WORK [OPTIONS of python -m training]. Run it again to resume.
+# It needs git, a C++ compiler, and Debian's fonts-dejavu-core, fonts-liberation, fonts-open-sans, fonts-comic-neue,
+# fonts-league-spartan, fonts-wqy-microhei and wamerican.
 set -euo pipefail
 data=$(realpath "$1") work=$(realpath -m "$2")
 shift 2
 cd "$(dirname "$0")/.."
-read -ra presenters <<<"${PRESENTERS:-$(ls "$data/people/presenters" | xargs)}"
+export ORT_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_TELEMETRY=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# Freed tensors are kept for the next step, since fresh pages from the system cost as much as the arithmetic.
+export MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000
+export TORCHINDUCTOR_CACHE_DIR=$work/compiled
 
-python3 -m venv "$work/torch" && "$work/torch/bin/pip" install -q -e . -r training/requirements.txt
-python3 -m venv "$work/mediapipe" && "$work/mediapipe/bin/pip" install -q mediapipe==0.10.21 av
-
-if [ ! -e "$work/labelled" ]; then
-    "$work/torch/bin/python" -m training.teachers.people "$data/people" "$work/people.zip"
-    "$work/mediapipe/bin/python" training/teachers/faces.py "$data" "$work/faces.npz" --presenters "${presenters[@]}"
-    touch "$work/labelled"
-fi
-"$work/torch/bin/python" -m training "$data" "$work" --presenters "${presenters[@]}" "$@"
+for environment in torch mediapipe; do
+    if ! cmp -s "training/requirements-$environment.txt" "$work/$environment/requirements.txt"; then
+        python3.11 -m venv "$work/$environment"
+        "$work/$environment/bin/pip" install -q -r "training/requirements-$environment.txt"
+        cp "training/requirements-$environment.txt" "$work/$environment/requirements.txt"
+    fi
+done
+exec "$work/torch/bin/python" -m training "$data" "$work" "$@"

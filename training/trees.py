@@ -12,8 +12,8 @@ from vidsal_av.vision.arrays import Array, resize
 from vidsal_av.vision.cues import Cues, table_of
 from vidsal_av.vision.slic import grid_points, lab_planes, seeds_at, slic
 
-from .drawn import drawn_scene
-from .pictures import HALF, SIZE
+from .scenes.drawn import drawn_scene
+from .scenes.pictures import HALF, SIZE
 
 REGIONS, COMPACTNESS, LEAVES = 200, 20, 48
 

@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vidsal_av.vision.arrays import Array, Size, size_of
+from vidsal_av.vision.arrays import Array, Size
 
 SIZE = WIDTH, HEIGHT = 256, 192
 HALF = WIDTH // 2, HEIGHT // 2
+NOTHING = np.zeros((HEIGHT, WIDTH), np.float32)
+EVERYTHING = NOTHING + 1
 
 
 def blend(under: Array, over: Array, alpha: Array) -> Array:
@@ -35,26 +37,6 @@ def viewed(image: Array, matrix: Array, size: Size = SIZE, border: int = cv2.BOR
     return cv2.warpAffine(image, matrix, size, borderMode=border)
 
 
-def place(image: Array, mask: Array, random: Generator, zoom: float) -> tuple[Array, Array]:
-    """Frame a still at random. Past its edges lies its own mirrored background."""
-    own_size = np.array(size_of(mask))
-    scale = zoom * np.sqrt(WIDTH * HEIGHT / own_size.prod())
-    slack = (np.abs(SIZE - scale * own_size) / 2 + 8) / scale
-    centre = own_size / 2 + random.uniform(-slack, slack)
-    if mask[-2].mean() > 25:  # A bust stands on the frame's lower edge.
-        centre[1] = min(centre[1], own_size[1] - HEIGHT / 2 / scale)
-    matrix = framing(random, centre, scale)
-    placed = viewed(image, matrix)
-    label = cv2.warpAffine(mask, matrix, SIZE, borderMode=cv2.BORDER_REFLECT)
-    own = cv2.warpAffine(mask, matrix, SIZE)
-    # A subject that the still's edge cuts carries on in the mirror; separate copies of it are erased.
-    count, parts = cv2.connectedComponents((label > 0).astype(np.uint8))
-    copies = (np.bincount(parts[own > 0], minlength=count) == 0)[parts] & (label > 0)
-    if copies.any():
-        placed, label = without_subject(placed, copies), label * ~copies
-    return placed, label.astype(np.float32) / 255
-
-
 def without_subject(image: Array, mask: Array) -> Array:
     hole = cv2.dilate((mask > 0).astype(np.float32), np.ones((7, 7), np.uint8))
     known = cv2.resize(np.dstack([image, np.ones_like(hole)]) * (1 - hole[..., None]), (24, 24))
@@ -67,9 +49,12 @@ def degrade(image: Array, random: Generator) -> Array:
     """Exposure, colour, blur and compression."""
     saturation = 0 if random.random() < 0.08 else random.uniform(0.5, 1.3)
     mix = (saturation * np.eye(3) + (1 - saturation) / 3) * np.exp(random.normal(0, 0.05, (3, 1)))
-    gain, lift, gamma = random.triangular(0.3, 1, 1.25), random.triangular(-15, 0, 35), np.exp(random.normal(0, 0.2))
+    gain = random.uniform(0.3, 0.7) if random.random() < 0.12 else random.triangular(0.65, 1, 1.25)
+    lift, gamma = random.triangular(-15, 0, 30), np.exp(random.normal(0, 0.2))
     curve = (255 * gain * np.linspace(0, 1, 256) ** gamma + lift).clip(0, 255).astype(np.uint8)
     image = cv2.LUT(cv2.transform(image, mix), curve)
+    if random.random() < 0.08:  # Stage lights, and a wrong white balance.
+        image = cv2.transform(image, np.diag(np.exp(random.normal(0, 0.25, 3))))
     if random.random() < 0.2:
         image = cv2.blur(image, (int(random.choice([1, 3, 3, 5])), int(random.choice([1, 1, 3]))))
     if random.random() < 0.2:

@@ -11,7 +11,7 @@ from vidsal_av.vision.arrays import Array, pixel_grid
 
 from .motion import invented_speed
 from .pictures import HEIGHT, SIZE, WIDTH, blend, degrade, framing, noise, viewed
-from .scenes import Scene
+from .scene import Scene
 
 # scikit-image lists each of these as public domain or CC0.
 _PHOTOGRAPHS = ("astronaut", "brick", "camera", "chelsea", "coffee", "grass", "gravel", "rocket")
@@ -26,7 +26,7 @@ def drawn_scene(random: Generator) -> Scene:
     image = cv2.GaussianBlur(image, (0, 0), random.uniform(0.4, 0.9))
     movers = subjects if random.random() < 0.85 else []
     speed = invented_speed(image, movers, random, brisk=bool(movers) and random.random() < 0.4)
-    return Scene(degrade(image, random), speed, np.max(subjects, axis=0))
+    return Scene(degrade(image, random), np.max(subjects, axis=0), speed=speed)
 
 
 def _background(random: Generator) -> Array:

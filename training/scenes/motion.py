@@ -4,14 +4,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from training.data.clips import SEARCHES
 from vidsal_av.vision.arrays import Array, pixel_grid, resize
 from vidsal_av.vision.camera import camera_flow, relative_speed
 from vidsal_av.vision.flow import dense_flow, length, warp
 
-from .datasets import SEARCHES
-from .pictures import HALF, HEIGHT, SIZE, WIDTH, blend, noise
+from .pictures import HALF, NOTHING, SIZE, blend, noise
 
-STILLNESS = np.zeros((HEIGHT, WIDTH), np.float32)
 _RATE = 24
 
 
@@ -30,7 +29,7 @@ def gesture(mask: Array, random: Generator) -> Array:
 def invented_speed(image: Array, movers: list[Array], random: Generator, brisk: bool, steady: bool = False) -> Array:
     """Relative speed, when those masks move. `brisk` movers outrun the clutter; a `steady` camera has none."""
     if not brisk and random.random() < (0.05 if movers else 0.35):
-        return STILLNESS
+        return NOTHING
     gray = resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), HALF)
     pace = np.exp(random.uniform(-1.8, 0.9))
     background = np.zeros((*gray.shape, 2), np.float32) if steady else _background_flow(gray, pace, random)

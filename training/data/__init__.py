@@ -1,0 +1,1 @@
+"""Gathers the pictures and their published labels into one store."""

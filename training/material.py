@@ -1,0 +1,82 @@
+"""What the objectness network is shown, in each stage of its training."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from .data.clips import Clip
+from .data.pool import Mixture, Pool
+from .data.sources import Folders
+from .data.store import Layer
+from .losses import Examples
+from .scenes.everyday import face_scene, viewed_scene
+from .scenes.graphics import with_graphics
+from .scenes.objects import blank, clip_scene, crowd_scene, object_scene
+from .scenes.people import people_scene, pick_scene
+from .scenes.pictures import degrade
+from .scenes.scene import Scene
+from .scenes.screens import screen_scene
+from .teachers.motion import MotionPull
+
+PRESENTERS = ("dialog1b", "full1", "half2", "half5", "head1", "prompt2", "side2")
+VIEWED = ("osie", "eyecrowd", "sun", "mit")
+"""The sets with fixations."""
+MASKED = ("portraits", "selfies", "clothing", "coco-single", "coco-tiny", "coco-mini", "pedestrians")
+"""The sets with published masks of people."""
+_LEAST_PEOPLE = 0.03  # Of the picture.
+_GRAPHICS_SHARE = 0.22
+_TALKING_SHARE = 0.04  # Of the scenes of people, those that are frames of talking clips.
+
+
+def names_in(work: Path, *sets: str) -> list[str]:
+    images = Layer(work, "image")
+    return [name for each in sets for name in images.names(each)]
+
+
+class Material:
+    """The first stage needs only published labels and the faces, so it can run while the teachers work."""
+
+    def __init__(self, folders: Folders) -> None:
+        work = self._work = folders.work
+        self._pull = MotionPull.read(work)
+        self._clips = [Clip(video.parent) for video in sorted(folders.data.glob("video/train/*/video.mp4"))]
+        self._talking = [Clip(folders.data / "people/presenters" / name) for name in PRESENTERS]
+        self._objects = Pool(work, names_in(work, "duts"), "subject")
+        self._faces = Pool(work, names_in(work, "wider"))
+        self._rooms = Pool(work, names_in(work, "rooms"))
+        self._screens = Mixture((Pool(work, names_in(work, "software")), 4), (Pool(work, names_in(work, "slides")), 1))
+        self._groups = Pool(work, self._showing_people("coco-tiny", "coco-mini", "pedestrians"), "people", "persons")
+        self._people = Mixture((Pool(work, self._showing_people(*MASKED), "people"), 1))
+        self._viewed = Mixture((Pool(work, names_in(work, *VIEWED), "attention"), 1))
+        self._footage = Mixture((Pool(work, names_in(work, "everyday")), 1))
+
+    def batch(self, random: Generator) -> Examples:
+        scenes = [object_scene(self._objects, random) for _ in range(5)]
+        scenes += [crowd_scene(self._faces, self._objects, self._people, random)]
+        scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=3)]
+        scenes += [self._people_scene(random) for _ in range(4)]
+        scenes += [viewed_scene(self._viewed, random)]
+        scenes = [self._with_any_graphics(scene, random) for scene in scenes]
+        scenes += [face_scene(self._faces, random)]
+        if random.random() < 0.5:
+            scenes += [pick_scene(self._people, self._groups, random)]
+        else:
+            scenes += [screen_scene(self._screens, self._rooms, self._people, self._footage, random)]
+        return Examples.of([replace(scene, image=degrade(scene.image, random)) for scene in scenes], self._pull)
+
+    def _people_scene(self, random: Generator) -> Scene:
+        if random.random() < _TALKING_SHARE:
+            return clip_scene(self._talking[random.integers(len(self._talking))], random)
+        return people_scene(self._people, self._objects, self._rooms, random)
+
+    def _with_any_graphics(self, scene: Scene, random: Generator) -> Scene:
+        if random.random() > _GRAPHICS_SHARE:
+            return scene
+        is_card = random.random() < 0.06 and scene.subject_known.any()
+        return with_graphics(blank(scene, random) if is_card else scene, random)
+
+    def _showing_people(self, *sets: str) -> list[str]:
+        people = Layer(self._work, "people")
+        return [name for name in names_in(self._work, *sets) if np.mean(people[name]) > 255 * _LEAST_PEOPLE]

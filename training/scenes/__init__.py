@@ -1,0 +1,1 @@
+"""Turns labelled pictures into what the network meets in video."""
