@@ -142,7 +142,7 @@ def _coco(repository: Repository, annotations: str, folders: Folders) -> Picture
 def _masked(
     repository: Repository, images: str, mask: str, level: Callable[[bytes], Array], folders: Folders
 ) -> Pictures:
-    """Pictures of people, each with a file that `level` turns into its mask. `mask` makes that file's name from a stem."""
+    """Pictures of people, each with a file that `level` turns into its mask. `mask` is that name, less its stem."""
     files = repository.opened(folders.work)
     present = set(files.matching(mask.format(".*")))
 

@@ -50,7 +50,7 @@ def with_graphics(scene: Scene, random: Generator) -> Scene:
 class Graphics:
     """A picture being drawn on.
 
-    `text` marks its lines of text, `caption` those of them that viewers must read, and `cover` all that hides the scene.
+    `text` marks its lines of text, `caption` those that viewers must read, and `cover` all that hides the scene.
     """
 
     def __init__(self, image: Array, random: Generator) -> None:

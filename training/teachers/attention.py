@@ -36,7 +36,7 @@ class Readout(nn.Module):
         self.centre_pull = nn.Parameter(torch.ones(2))
 
     def forward(self, features: Tensor) -> Tensor:
-        """With viewers' habit of looking at the middle. `content` leaves that out, so that its labels may be cropped."""
+        """With viewers' habit of looking at the middle. `content` leaves that out, so that labels may be cropped."""
         logits = self.content(features)[:, 0]
         down, across = (torch.linspace(-1, 1, side) ** 2 for side in logits.shape[1:])
         return logits - self.centre_pull[0] * across - self.centre_pull[1] * down[:, None]
