@@ -18,6 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 cv2.setNumThreads(1)
+os.environ.setdefault("PYTHONWARNINGS", "default::UserWarning")  # The command would hide warnings from the tests.
 
 
 @pytest.fixture(scope="session")

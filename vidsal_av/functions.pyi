@@ -78,7 +78,7 @@ def crop(
         keep: A zone that stays in the window, in pixels or percent.
         ignore: A zone, such as a logo, that does not draw the window.
         strength: Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only.
-        ladder: For .m3u8 and .mpd: heights and bit rates, such as 1080:5M,720:3M,360:800k.
+        ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
         save_path: Write the plan: as .json for --path, or as .mlt, .xml or .fcpxml.
         save_filter: Write the crop path as a filter script for ffmpeg.
         review: Write a page that plays the plan and helps to correct it (.html).
@@ -269,7 +269,7 @@ def encode(
         report: Also make a plain encode of equal size, and compare their quality.
         follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
-        ladder: For .m3u8 and .mpd: heights and bit rates, such as 1080:5M,720:3M,360:800k.
+        ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).

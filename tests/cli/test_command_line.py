@@ -32,6 +32,14 @@ def test_help_has_an_example_and_json(name):
     assert "--json" in text
 
 
+@pytest.mark.parametrize("asked", ["", "default"])
+def test_a_library_s_warning_is_printed_only_if_asked_for(asked):
+    script = "import warnings, vidsal_av.cli as cli; cli.vidsal.main = lambda **_: warnings.warn('odd'); cli.main()"
+    line = [VIDSAL[0], "-c", script]
+    done = subprocess.run(line, env=os.environ | {"PYTHONWARNINGS": asked}, capture_output=True, check=True)
+    assert (b"odd" in done.stderr) == bool(asked)
+
+
 def test_completion():
     assert b"_VIDSAL_COMPLETE" in command("completion", "bash").stdout
     asked = {"_VIDSAL_COMPLETE": "bash_complete", "COMP_WORDS": "vidsal crop a.mp4 --camera s", "COMP_CWORD": "4"}

@@ -1,26 +1,23 @@
-"""Several sizes, HLS and DASH, storyboards and numbered images."""
+"""HLS and DASH: what the playlists say, what the segments hold, and how both are published."""
 
-import contextlib
-import os
-import re
-import shutil
+import io
 import signal
-import socket
+import stat
 import subprocess
+import threading
 import time
-from pathlib import Path
+from xml.etree import ElementTree
 
 import av
-import cv2
+import m3u8
 import numpy as np
 import pytest
-from footage import DEMO, VIDSAL, ffmpeg, frames_of, needs_ffmpeg, pictures, sliding, times_of, write
-from playwright.sync_api import sync_playwright
-from server import serving
+from footage import DEMO, VIDSAL, ffmpeg, frames_of, needs_ffmpeg, packets, sliding, write
 
 import vidsal_av as vidsal
+from vidsal_av.media.write.ladder.steps import fitted, parse_ladder
 
-HLS_JS = Path(os.environ.get("HLS_JS", "node_modules/hls.js/dist/hls.min.js"))
+pytestmark = needs_ffmpeg
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +30,34 @@ def programme(tmp_path_factory):
     ffmpeg(
         "-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", beep, "-i", folder / "text.srt",
         "-map", 0, "-map", 1, "-map", 1, "-map", 2, "-c:a", "flac", "-preset", "ultrafast",
-        "-metadata:s:a:0", "language=eng", "-metadata:s:a:1", "language=deu", "-metadata:s:s:0", "language=deu",
+        "-metadata:s:a:0", "language=eng", "-metadata:s:a:1", "language=ger", "-metadata:s:s:0", "language=deu",
+        "-metadata:s:a:0", 'title=The "first" <one>', "-disposition:a:0", "comment", "-disposition:a:1", "default",
+        "-disposition:s:0", "forced",
         folder / "in.mkv",
     )  # fmt: skip
     vidsal.encode(folder / "in.mkv", folder / "master.m3u8", ladder="720:2M,180:400k,90:100k", chain="fast")
+    vidsal.encode(folder / "in.mkv", folder / "stream.mpd", ladder="180:400k,100:100k", strength=0)
     return folder
+
+
+def joined(playlist):
+    """A media playlist's segments as one file."""
+    segments = m3u8.load(str(playlist)).segments
+    names = [segments[0].init_section.uri, *segments.uri]
+    playlist.with_suffix(".joined").write_bytes(b"".join((playlist.parent / name).read_bytes() for name in names))
+    return playlist.with_suffix(".joined")
+
+
+def variants(master):
+    return [each.stream_info for each in m3u8.load(str(master)).playlists]
+
+
+def elements(manifest, tag):
+    return ElementTree.parse(manifest).findall(f".//{{*}}{tag}")
+
+
+def contents(folder):
+    return {each: each.read_bytes() for each in folder.rglob("*") if each.is_file()}
 
 
 def flash_and_beep(playlist, rendition, copy):
@@ -49,12 +69,8 @@ def flash_and_beep(playlist, rendition, copy):
     return frames, next(each.time for each in frames if each.to_ndarray(format="gray").mean() > 240), beep
 
 
-@needs_ffmpeg
 @pytest.mark.parametrize("name", ["master.m3u8", "stream.mpd"])
 def test_every_rendition_is_whole_and_in_step(programme, tmp_path, name):
-    if name.endswith("mpd"):
-        vidsal.encode(programme / "in.mkv", programme / name, ladder="180:400k,100:100k", strength=0)
-        assert (programme / name).read_text().count('contentType="video"') == 1
     keyframes = []
     for rendition in (0, 1):
         frames, flash, beep = flash_and_beep(programme / name, rendition, tmp_path / "copy.mkv")
@@ -64,38 +80,147 @@ def test_every_rendition_is_whole_and_in_step(programme, tmp_path, name):
     assert keyframes[0] == keyframes[1] == [0, 48, 96, 144, 192]
 
 
-@needs_ffmpeg
 def test_the_master_playlist_tells_the_truth(programme):
-    master, folder = (programme / "master.m3u8").read_text(), programme / "master-hls"
-    assert re.findall(r"RESOLUTION=(\w+)", master) == ["320x180", "160x90"]
-    assert re.findall(r'TYPE=(\w+).*LANGUAGE="(\w+)"', master) == [
-        ("AUDIO", "eng"),
-        ("AUDIO", "deu"),
-        ("SUBTITLES", "deu"),
+    master, folder = m3u8.load(str(programme / "master.m3u8")), programme / "master-hls"
+    assert [(each.type, each.language, each.name, each.default, each.forced) for each in master.media] == [
+        ("AUDIO", "en", "The  first  <one>", "NO", None),
+        ("AUDIO", "de", "de", "YES", None),
+        ("SUBTITLES", "de", "de", None, "YES"),
     ]
-    assert len(re.findall(r'CODECS="avc1\.64\w{4},mp4a\.40\.2"', master)) == 2
+    top, low = variants(programme / "master.m3u8")
+    assert (top.resolution, low.resolution, top.frame_rate, top.video_range) == ((320, 180), (160, 90), 24, "SDR")
+    with av.open(joined(folder / "media-0.m3u8")) as rendition:
+        assert top.codecs == f"avc1.6400{rendition.streams[0].codec_context.level:02x},mp4a.40.2"
     bits = 8 * sum(each.stat().st_size for each in folder.glob("segment-[02]-*"))
-    assert int(re.search(r"AVERAGE-BANDWIDTH=(\d+)", master)[1]) == pytest.approx(bits / 9, rel=0.03)
+    assert top.average_bandwidth == pytest.approx(bits / 9, rel=0.03)
     assert ["Hallo" in each.read_text() for each in sorted(folder.glob("*.vtt"))] == [True, True, False]
 
 
-@needs_ffmpeg
-@pytest.mark.skipif(not (HLS_JS.exists() and shutil.which("chromium")), reason="needs Chromium, and hls.js at $HLS_JS")
-def test_a_real_player_plays_and_switches(programme):
-    (programme / "index.html").write_text("<video muted></video>")
-    with serving(programme) as (address, _), sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(f"{address}/index.html")
-        page.add_script_tag(path=HLS_JS)
-        page.evaluate("""() => {
-            window.video = document.querySelector("video"), window.hls = new Hls({startLevel: 0}), window.errors = [];
-            hls.on(Hls.Events.ERROR, (_, error) => error.fatal && errors.push(error.details));
-            hls.loadSource("master.m3u8"), hls.attachMedia(video), video.playbackRate = 3, video.play();
-        }""")
-        page.wait_for_function("video.currentTime > 0.3 && video.videoHeight == 90")
-        page.evaluate("hls.currentLevel = 1")
-        page.wait_for_function("video.ended && video.videoHeight == 180")
-        assert page.evaluate("[errors, hls.audioTracks.length, hls.subtitleTracks.length]") == [[], 2, 1]
+def test_the_manifest_tells_the_truth(programme):
+    sets = elements(programme / "stream.mpd", "AdaptationSet")
+    roles = [[role.get("value") for role in each.findall("{*}Role")] for each in sets]
+    assert roles == [["main"], ["alternate", "commentary"], ["main"], ["forced-subtitle"]]
+    assert [each.get("lang") for each in sets] == [None, "en", "de", "de"]
+    assert len(sets[0].findall("{*}Representation")) == 2
+    length = ElementTree.parse(programme / "stream.mpd").getroot().get("mediaPresentationDuration")
+    assert float(length.strip("PTS")) == pytest.approx(9, abs=0.03)
+    timeline = [tuple(int(each.get(name)) for name in "tdr") for each in sets[0].find(".//{*}SegmentTimeline")]
+    first = frames_of(joined(programme / "master-hls/media-0.m3u8"))[0]
+    assert np.array(timeline) / (90000, 90000, 1) == pytest.approx(
+        np.array([(first.time, 4, 1), (first.time + 8, 1, 0)]), abs=0.002
+    )
+
+
+@pytest.mark.parametrize(
+    ("ladder", "picture", "sizes"),
+    [
+        ("1080,720", (1080, 1920), [(1080, 1920), (720, 1280)]),
+        ("1080,720", (1920, 1080), [(1920, 1080), (1280, 720)]),
+        ("1080,360", (608, 1080), [(608, 1080), (360, 640)]),
+        ("720x1280", (1080, 1920), [(720, 1280)]),
+        (None, (1081, 1921), [(1080, 1920), (720, 1280), (360, 640)]),
+    ],
+)
+def test_a_step_is_the_short_side(ladder, picture, sizes):
+    assert [size for size, _ in fitted(parse_ladder(ladder) if ladder else (), picture)] == sizes
+
+
+@pytest.mark.parametrize(("transfer", "video_range"), [(16, "PQ"), (18, "HLG"), (1, "SDR")])
+def test_a_deep_source_also_gets_steps_for_any_browser(tmp_path, transfer, video_range):
+    colour = {"color_trc": transfer, "color_primaries": 9, "colorspace": 9}
+    source = write(tmp_path / "in.mp4", sliding(3)[0], codec="libx265", format="yuv420p10le", **colour)
+    assert vidsal.encode(source, tmp_path / "a.m3u8", chain="fast").warnings == []
+    found = [(each.codecs[:7], each.video_range, each.resolution[1]) for each in variants(tmp_path / "a.m3u8")]
+    assert found == [(*kind, height) for kind in [("avc1.64", "SDR"), ("hvc1.2.", video_range)] for height in (180, 90)]
+    plain, deep = (frames_of(joined(tmp_path / f"a-hls/media-{number}.m3u8"))[0] for number in (1, 3))
+    assert (plain.format.name, plain.color_trc, deep.format.name, deep.color_trc) == (
+        "yuv420p", 1, "yuv420p10le", transfer
+    )  # fmt: skip
+    vidsal.encode(source, tmp_path / "a.mpd", chain="fast")
+    stated = [
+        each.get("value")
+        for group in elements(tmp_path / "a.mpd", "AdaptationSet")
+        for each in group
+        if each.get("schemeIdUri", "").endswith("TransferCharacteristics")
+    ]
+    assert stated == ["1", str(transfer)]
+
+
+@pytest.mark.parametrize(("codec", "name"), [("hevc", "hvc1.1.6.L"), ("vp9", "vp09.00."), ("av1", "av01.0.")])
+def test_a_named_codec_is_the_only_one(tmp_path, codec, name):
+    source = write(tmp_path / "in.mp4", sliding(2, size=(128, 72))[0] * 30, rate=12)
+    vidsal.encode(source, tmp_path / "a.m3u8", ladder="72", codec=codec, strength=0, chain="fast")
+    assert [each.codecs[: len(name)] for each in variants(tmp_path / "a.m3u8")] == [name]
+    frames = frames_of(joined(tmp_path / "a-hls/media-0.m3u8"))
+    assert (len(frames), [number for number, each in enumerate(frames) if each.key_frame]) == (60, [0, 24, 48])
+
+
+def test_every_step_of_untagged_hd_keeps_its_colours(tmp_path):
+    source = write(tmp_path / "in.mp4", sliding(1, size=(1280, 720))[0])
+    vidsal.encode(source, tmp_path / "a.m3u8", chain="fast")
+    assert frames_of(joined(tmp_path / "a-hls/media-1.m3u8"))[0].colorspace == 1
+
+
+def test_a_frugal_source_stays_small(tmp_path):
+    ffmpeg("-i", DEMO, "-an", "-crf", 33, "-preset", "veryfast", tmp_path / "in.mp4")
+    vidsal.encode(tmp_path / "in.mp4", tmp_path / "a.m3u8", chain="fast")
+    top, low = (joined(tmp_path / f"a-hls/media-{number}.m3u8").stat().st_size for number in (0, 1))
+    assert low < (tmp_path / "in.mp4").stat().st_size > top / 2.2
+
+
+def test_plain_aac_is_copied(clip, tmp_path):
+    vidsal.encode(clip, tmp_path / "a.m3u8", ladder="90", chain="fast")
+    assert packets(joined(tmp_path / "a-hls/media-1.m3u8"), audio=0) == packets(clip, audio=0)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("in.mkv", "aac"), ("in.ts", "aac"), ("in.mkv", "flac")])
+def test_sound_keeps_its_place_between_silences(tmp_path, name, codec):
+    picture = "color=s=64x36:r=24:d=9,drawbox=c=white:t=fill:enable='between(t,5,5.5)'"
+    beep = "aevalsrc='sin(3000*t)*between(t,5,5.5)':d=6:s=48000,aselect='between(t,1,2)+gt(t,4.3)'"
+    inputs = "-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", beep
+    ffmpeg("-copyts", *inputs, "-c:v", "libx264", "-c:a", codec, tmp_path / name)
+    vidsal.encode(tmp_path / name, tmp_path / "a.m3u8", ladder="36", chain="fast")
+    frames = frames_of(joined(tmp_path / "a-hls/media-0.m3u8"))
+    with av.open(joined(tmp_path / "a-hls/media-1.m3u8")) as container:
+        sound = list(container.decode(audio=0))
+    samples = np.concatenate([each.to_ndarray()[0] for each in sound])
+    flash = next(each.time for each in frames if each.to_ndarray(format="gray").mean() > 240)
+    assert sound[0].time + np.argmax(samples > 0.3) / 48000 == pytest.approx(flash, abs=0.025)
+    assert len(samples) / 48000 == pytest.approx(9, abs=0.06)
+
+
+def test_a_long_pause_can_be_cancelled(tmp_path):
+    source = write(tmp_path / "in.mkv", sliding(4)[0], times=[0, 0.04, 0.08, 80000])
+    cancel = threading.Event()
+
+    def progress(done):
+        if done.done > 1:  # The pause is filled after this call.
+            cancel.set()
+
+    with pytest.raises(vidsal.CancelledError):
+        vidsal.encode(source, tmp_path / "a.m3u8", chain="fast", cancel=cancel, progress=progress)
+
+
+def test_a_replaced_ladder_stays_private_and_leaves_other_files(clip, tmp_path):
+    vidsal.encode(clip, tmp_path / "a.m3u8", chain="fast")
+    earlier = set(contents(tmp_path / "a-hls"))
+    for each in tmp_path.rglob("*"):
+        each.chmod(0o700 if each.is_dir() else 0o600)
+    (tmp_path / "a-hls/media.mp4").touch(0o600)
+    vidsal.encode(clip, tmp_path / "a.m3u8", ladder="90", chain="fast", overwrite=True)
+    assert {stat.S_IMODE(each.stat().st_mode) for each in tmp_path.rglob("*")} == {0o600, 0o700}
+    assert (tmp_path / "a-hls/media.mp4").exists()
+    assert not any(each.exists() for each in earlier)
+    assert len(frames_of(tmp_path / "a.m3u8")) == 24
+
+
+def test_segments_without_their_playlist_neither_block_a_run_nor_are_lost(clip, tmp_path):
+    vidsal.encode(clip, tmp_path / "a.m3u8", chain="fast")
+    (tmp_path / "a.m3u8").rename(tmp_path / "renamed.m3u8")
+    before = contents(tmp_path)
+    vidsal.encode(clip, tmp_path / "a.m3u8", end=0.5, chain="fast")
+    assert before.items() <= contents(tmp_path).items()
+    assert [len(frames_of(tmp_path / name)) for name in ("a.m3u8", "renamed.m3u8")] == [12, 24]
 
 
 def test_a_failed_ladder_leaves_nothing(tmp_path):
@@ -107,86 +232,42 @@ def test_a_failed_ladder_leaves_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@needs_ffmpeg
-def test_a_live_ladder_grows_and_ends_cleanly(programme, tmp_path):
-    line = [*VIDSAL, "encode", "-", "-o", tmp_path / "live.m3u8", "--strength", "0"]
+@pytest.mark.parametrize(("name", "growing", "live", "ended"), [
+    ("live.m3u8", "live-hls/media-0.m3u8", "TYPE:EVENT", "ENDLIST"),
+    ("live.mpd", "live.mpd", 'type="dynamic"', 'type="static"'),
+])  # fmt: skip
+def test_a_live_ladder_grows_and_ends_cleanly(programme, tmp_path, name, growing, live, ended):
+    line = [*VIDSAL, "encode", "-", "-o", tmp_path / name, "--strength", "0", "--chain", "fast"]
     with subprocess.Popen(line, stdin=subprocess.PIPE) as job:
-        job.stdin.write(ffmpeg("-i", programme / "in.mkv", "-c:v", "copy", "-sn", "-f", "mpegts", "-"))
+        job.stdin.write(ffmpeg("-i", programme / "in.mkv", "-c:v", "copy", "-sn", "-c:a", "aac", "-f", "mpegts", "-"))
         job.stdin.flush()
         deadline = time.monotonic() + 60
-        while not (tmp_path / "live.m3u8").exists():
+        while not (tmp_path / name).exists():
             assert job.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.05)
-        assert "ENDLIST" not in (tmp_path / "live-hls/media-0.m3u8").read_text()
+        assert live in (text := (tmp_path / growing).read_text())
+        assert ended not in text
         job.send_signal(signal.SIGINT)
         job.wait(60)
-    assert "ENDLIST" in (tmp_path / "live-hls/media-0.m3u8").read_text()
-    assert len(frames_of(tmp_path / "live.m3u8")) >= 48
+    assert ended in (tmp_path / growing).read_text()
+    ffmpeg("-i", tmp_path / name, "-map", "v:0", "-c", "copy", tmp_path / "copy.mkv")
+    assert len(frames_of(tmp_path / "copy.mkv")) >= 48
 
 
-@pytest.mark.parametrize(
-    ("job", "sizes", "expected"),
-    [
-        (vidsal.crop, ["90x160", "100x100"], {"out-90x160.mp4": (160, 90), "out-100x100.mp4": (100, 100)}),
-        (vidsal.encode, ["90", "64x36"], {"out-90.mp4": (90, 160), "out-64x36.mp4": (36, 64)}),
-    ],
-)
-def test_several_sizes_in_one_run(clip, tmp_path, job, sizes, expected):
-    job(clip, tmp_path / "out.mp4", size=sizes)
-    assert {each.name: pictures(each).shape[1:3] for each in tmp_path.iterdir()} == expected
+def test_live_segments_keep_to_their_target_through_pauses(tmp_path):
+    class Pipe(io.BytesIO):
+        def seekable(self):
+            return False
 
+    picture, sound = "testsrc2=64x36:r=24:d=20,select='lt(t,1)+gt(t,8.7)'", "sine=d=3"
+    feed = ffmpeg("-f", "lavfi", "-i", picture, "-f", "lavfi", "-i", sound, "-fps_mode", "vfr", "-f", "matroska", "-")
+    seen = []
 
-def test_a_saved_path_renders_at_other_sizes(clip, tmp_path):
-    vidsal.crop(clip, tmp_path / "plan.json", aspect="1:1")
-    vidsal.crop(clip, tmp_path / "out.mp4", path=tmp_path / "plan.json", size=["64x64", "128x128"])
-    assert pictures(tmp_path / "out-128x128.mp4").shape == (24, 128, 128, 3)
+    def progress(_):
+        seen.extend(m3u8.load(str(each)) for each in tmp_path.glob("a-hls/media-*") if (tmp_path / "a.m3u8").exists())
 
-
-def test_av1_is_a_plain_encode(clip, tmp_path):
-    with pytest.raises(vidsal.OptionError, match="strength 0"):
-        vidsal.encode(clip, tmp_path / "out.mkv", codec="libsvtav1")
-    vidsal.encode(clip, tmp_path / "out.mkv", codec="libsvtav1", strength=0)
-    assert len(frames_of(tmp_path / "out.mkv")) == 24
-
-
-def test_a_storyboard_shows_each_cues_own_time(tmp_path):
-    video = write(tmp_path / "in.mp4", [np.full((180, 320, 3), 10 * level, np.uint8) for level in range(24)], rate=1)
-    vidsal.thumbnail(video, tmp_path / "poster.jpg", storyboard=tmp_path / "a board.vtt")
-    cues = re.findall(r":(\d\d\.\d+) --> .*:(\d\d\.\d+)\n(.+)#xywh=(.+)", (tmp_path / "a board.vtt").read_text())
-    assert (float(cues[0][0]), float(cues[-1][1])) == (0, 24)
-    for start, end, name, place in cues:
-        x, y, width, height = map(int, place.split(","))
-        tile = cv2.imread(str(tmp_path / name.replace("%20", " ")))[y : y + height, x : x + width]
-        assert float(start) - 1.2 < tile.mean() / 10 < float(end) + 0.2
-
-
-def test_numbered_images_are_a_video_unless_a_file_has_that_name(tmp_path):
-    images = sliding(5)[0]
-    for number, image in enumerate(images, 1001):
-        cv2.imwrite(str(tmp_path / f"{number:05}.png"), image)
-    vidsal.overlay(tmp_path / "%05d.png", tmp_path / "out.mp4", rate=10)
-    assert times_of(tmp_path / "out.mp4") == pytest.approx(np.arange(5) / 10)
-    cv2.imwrite(str(tmp_path / "%05d.png"), images[0])
-    assert vidsal.mask(tmp_path / "%05d.png", tmp_path / "one.png").frames == 1
-
-
-@needs_ffmpeg
-def test_an_rtmp_server_gets_every_frame_and_the_sound(tmp_path):
-    source = write(tmp_path / "in.mp4", sliding(24)[0], sound=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        url = f"rtmp://127.0.0.1:{probe.getsockname()[1]}/live/key"
-    line = ["ffmpeg", "-nostdin", "-v", "quiet", "-listen", "1", "-i", url, "-c", "copy", tmp_path / "got.flv"]
-    server = subprocess.Popen(line)
-    try:
-        for _ in range(100):  # The server takes one connection, so it cannot be probed.
-            with contextlib.suppress(vidsal.OutputError):
-                vidsal.encode(source, url)
-                break
-            time.sleep(0.1)
-        server.wait(20)
-    finally:
-        server.kill()
-    assert len(pictures(tmp_path / "got.flv")) == 24
-    with av.open(tmp_path / "got.flv") as got:
-        assert got.streams.audio
+    vidsal.encode(Pipe(feed), tmp_path / "a.m3u8", ladder="36", chain="fast", progress=progress)
+    assert {each.target_duration for each in seen} == {2}
+    assert {round(segment.duration) for each in seen for segment in each.segments} == {2}
+    assert min(len(each.segments) for each in seen[-2:]) >= 7  # The sound has ended, but its list grows on.

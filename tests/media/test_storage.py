@@ -18,6 +18,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 from moto.server import ThreadedMotoServer
 
 import vidsal_av as vidsal
+from vidsal_av.core import storage
 from vidsal_av.core.storage import StoredFile
 from vidsal_av.jobs.batch.planning import plan_jobs
 
@@ -135,6 +136,27 @@ def test_an_object_that_is_replaced_is_not_spliced_in(store):
     store.put_object(Bucket="media", Key="replaced", Body=b"1" * 200_000)
     with pytest.raises(OSError, match="replaced"):
         file.readall()
+
+
+@pytest.mark.parametrize("failing", ["segment-1-00001", "media-1", "a.m3u8"])
+def test_a_failed_upload_leaves_the_published_ladder_as_it_was(store, clip, monkeypatch, failing):
+    def state():
+        return {each["Key"]: each["ETag"] for each in store.list_objects_v2(Bucket="media", Prefix=failing)["Contents"]}
+
+    def put(url, content, put=storage.put):
+        if url.rpartition("/")[2].startswith(failing):
+            raise PermissionError(13, "Access was denied")
+        put(url, content)
+
+    playlist = f"s3://media/{failing}/a.m3u8"
+    vidsal.encode(clip, playlist, chain="fast")
+    before = state()
+    with monkeypatch.context() as patch, pytest.raises(vidsal.OutputError, match="denied"):
+        patch.setattr(storage, "put", put)
+        vidsal.encode(clip, playlist, end=0.5, chain="fast", overwrite=True)
+    assert state() == before
+    vidsal.encode(clip, playlist, end=0.5, chain="fast", overwrite=True)
+    assert state().keys() & before.keys() == {f"{failing}/a.m3u8"}
 
 
 def test_a_thumbnail_fetches_little_of_a_large_object(store, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 
 import click
 
@@ -21,6 +22,9 @@ _FFMPEG_HABITS = {
 def main() -> None:
     # BLAS would start a thread a core as NumPy loads, only for jobs to set them aside.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not sys.warnoptions:  # The libraries' warnings are for programmers, who can ask for them with PYTHONWARNINGS.
+        warnings.simplefilter("ignore")
+        os.environ["PYTHONWARNINGS"] = "ignore"  # For a batch's workers.
     gc.disable()  # Looking for cycles would only slow the imports. It resumes as the job starts.
     try:
         code = vidsal.main(prog_name="vidsal", standalone_mode=False) or 0

@@ -9,7 +9,8 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.options import Options, option
 from vidsal_av.media.names import Destination, is_named, labelled, name_of
-from vidsal_av.media.write.sizes import Scaling, parse_ladder
+from vidsal_av.media.write.ladder.steps import parse_ladder
+from vidsal_av.media.write.sizes import Scaling
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output, Sink
 from vidsal_av.render.look import Renderer
@@ -47,7 +48,7 @@ class Sizing(Options):
 @dataclass(frozen=True, kw_only=True)
 class Streaming(Options):
     ladder: str | None = option(
-        None, "For .m3u8 and .mpd: heights and bit rates, such as 1080:5M,720:3M,360:800k.", "STEPS"
+        None, "For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.", "STEPS"
     )
 
     def __post_init__(self) -> None:

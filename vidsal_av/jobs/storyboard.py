@@ -14,6 +14,7 @@ from vidsal_av.core.options import FileName
 from vidsal_av.media.names import name_of, renamed
 from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.upright import shown_size, upright
+from vidsal_av.media.write import webvtt
 from vidsal_av.media.write.images import ImageEncoder
 from vidsal_av.pipeline.session import Session
 from vidsal_av.vision.arrays import Array, fit_long_side
@@ -43,11 +44,8 @@ def write_storyboard(session: Session, name: FileName) -> None:
         session.staging.write(renamed(name, file), encoder.encoded(sheet))
     end = session.length or session.reader.seconds_read - session.span.start
     times = [*(step * index for index in range(len(cues))), max(end, step * (len(cues) - 1) + 0.001)]
-    blocks = [
-        f"{_stamp(start)} --> {_stamp(stop)}\n{cue}"
-        for (start, stop), cue in zip(itertools.pairwise(times), cues, strict=True)
-    ]
-    session.staging.write(name, "\n\n".join(["WEBVTT", *blocks]).encode() + b"\n")
+    blocks = [webvtt.cue(*shown, text) for shown, text in zip(itertools.pairwise(times), cues, strict=True)]
+    session.staging.write(name, webvtt.document(blocks))
 
 
 def _tiles(session: Session, step: int) -> Iterator[Array]:
@@ -72,8 +70,3 @@ def _tiles(session: Session, step: int) -> Iterator[Array]:
     while last and (made < count if session.length else not made or time_of(last[0]) > start + step * made):
         made += 1
         yield small(*last)
-
-
-def _stamp(seconds: float) -> str:
-    whole, milliseconds = divmod(round(1000 * seconds), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"

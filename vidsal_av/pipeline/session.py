@@ -61,7 +61,7 @@ class Session:
         self.shots: list[Shot] = []
         self.stalled = False
         """Whether a live source fell silent before the span's end."""
-        self._surroundings = Surroundings(self.reader, staging, span, low_delay, opening.threads)
+        self._surroundings = Surroundings(self.reader, staging, span, low_delay, opening.threads, self.stages.check)
         self._sinks: list[Sink] = []
         self._carries_tracks = False
         self.inputs = ExitStack()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import av
 
@@ -15,14 +16,14 @@ from vidsal_av.media.names import Destination, is_named, kind_of, name_of
 from vidsal_av.media.pixels.upright import shown_size
 from vidsal_av.media.read.info import Reader
 from vidsal_av.media.span import Span
-from vidsal_av.media.write.encoders import traits_of
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.media.write.file_set import FileSet
 from vidsal_av.media.write.images import IMAGE_KINDS, KINDS_WITH_ALPHA, ImageEncoder, ImageWriter, is_series, numbered
-from vidsal_av.media.write.ladder import LadderWriter
+from vidsal_av.media.write.ladder.steps import Step
 from vidsal_av.media.write.output import Target
+from vidsal_av.media.write.pixel_formats import LADDERS
 from vidsal_av.media.write.remux import Carriage, Carrying
-from vidsal_av.media.write.sizes import Rung, Scaling
+from vidsal_av.media.write.sizes import Scaling
 from vidsal_av.media.write.staging import Staging, writing
 from vidsal_av.media.write.video import VideoWriter
 from vidsal_av.media.write.video_track import Tag, TrackOptions, VideoTrack
@@ -31,7 +32,10 @@ from vidsal_av.render.emphasis import RoiTagger, importance_of
 from vidsal_av.render.look import Renderer
 from vidsal_av.vision.arrays import Array
 
-Writer = VideoWriter | LadderWriter | ImageWriter
+if TYPE_CHECKING:
+    from vidsal_av.media.write.ladder.writer import LadderWriter
+
+Writer: TypeAlias = "VideoWriter | LadderWriter | ImageWriter"
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Output:
     """How far bits move to what `importance` marks in a frame's picture."""
     importance: Callable[[Frame], Array] = importance_of
     scaling: Scaling | None = None
-    ladder: Sequence[Rung] = ()
+    ladder: Sequence[Step] = ()
     stand_in: Path | None = None
     """A scratch file to write instead. If it carries nothing, it keeps the source's own times."""
 
@@ -71,7 +75,7 @@ class Output:
 
     @property
     def is_ladder(self) -> bool:
-        return not self.image_kind and self.container in ("hls", "dash")
+        return not self.image_kind and self.container in LADDERS
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,8 @@ class Surroundings:
     span: Span
     low_delay: bool
     threads: int
+    checkpoint: Callable[[], None]
+    """Raises once the job is cancelled."""
 
 
 class Sink:
@@ -93,7 +99,8 @@ class Sink:
         span = Span() if output.stand_in and not output.carrying else surroundings.span
         is_streamed = not output.image_kind and (output.is_ladder or scheme_of(output.destination) in STREAMING_SCHEMES)
         carrying = min(output.carrying, Carrying.TRACKS) if is_streamed else output.carrying
-        self._carriage = Carriage(carrying, span, output.encoding.keep_location)
+        is_rtmp = is_streamed and output.container == "flv"
+        self._carriage = Carriage(carrying, span, output.encoding.keep_location, main_sound_only=is_rtmp)
         self._writer: Writer | None = None
         self._pixel_aspect = Fraction(1)
         self._taggers: dict[VideoTrack, RoiTagger] = {}
@@ -110,7 +117,8 @@ class Sink:
             if output.is_ladder and (output.scaling or output.encoding.bitrate):
                 raise OptionError("HLS and DASH take their sizes and bit rates from --ladder")
             if output.is_ladder:
-                self.target = surroundings.staging.file_set(output.destination, surroundings.reader.info.live)
+                is_live = surroundings.reader.info.live
+                self.target = surroundings.staging.file_set(output.destination, self._container, is_live)
             else:
                 self.target = output.stand_in or surroundings.staging.target(output.destination)
 
@@ -151,7 +159,7 @@ class Sink:
 
     def _tagged(self, frame: Frame, importance: Array, track: VideoTrack, picture: av.VideoFrame) -> av.VideoFrame:
         if track not in self._taggers:
-            self._taggers[track] = RoiTagger(self._output.strength, traits_of(track.encoder).region_gain)
+            self._taggers[track] = RoiTagger(self._output.strength, track.traits.region_gain)
         return self._taggers[track].tag(picture, frame, importance)
 
     def _opened(self, first: av.VideoFrame) -> Writer:
@@ -171,8 +179,11 @@ class Sink:
             size=size,
             low_delay=around.low_delay,
             threads=around.threads,
+            checkpoint=around.checkpoint,
         )
         if isinstance(self.target, FileSet):
+            from vidsal_av.media.write.ladder.writer import LadderWriter  # Other video should not wait for it to load.
+
             return LadderWriter(
                 self.target, options, output.ladder, first, self._pixel_aspect, source, self._carriage, self.waiting
             )

@@ -8,12 +8,13 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from vidsal_av.media.pixels.colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, to_srgb
+from vidsal_av.media.pixels.colour import BT709, EXACT, from_srgb, is_full_range, is_hdr, matrix_of, to_srgb
 from vidsal_av.media.pixels.planes import copied, depth, has_alpha, is_see_through, planes, timed_like
 from vidsal_av.media.pixels.upright import shown_size
 from vidsal_av.vision.arrays import Size, resize, size_of
 
-from .encoders import pixel_format, traits_of
+from .encoders import traits_of
+from .pixel_formats import is_for_any_player, pixel_format
 
 if TYPE_CHECKING:
     from .palette import Palette
@@ -49,7 +50,7 @@ class Conformer:
         self.lost: set[str] = set()
         self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
         traits = traits_of(encoder)
-        keeps_aspect = traits.x26x and size is None
+        keeps_aspect = traits.keeps_pixel_aspect and size is None
         self.pixel_aspect = pixel_aspect if keeps_aspect else Fraction(1)
         width, height = (first.width, first.height) if keeps_aspect else size or shown_size(first, pixel_aspect)
         self.format = pixel_format(first, encoder, container, alpha, lossless)
@@ -60,12 +61,14 @@ class Conformer:
         growth = -(-traits.smallest_side // min(width, height))
         self.size = width * growth, height * growth
         self._alpha = alpha and (self.format == "pal8" or any(part.is_alpha for part in target.components))
-        self._tone_map = is_hdr(first) and (target.components[0].bits <= 8 < depth(first) or target.is_rgb)
+        is_plain = is_for_any_player(encoder, container)
+        loses_depth = target.components[0].bits <= 8 < depth(first)
+        self._tone_map = is_hdr(first) and (loses_depth or target.is_rgb or is_plain)
         if self._tone_map:
             self.lost.add("HDR")
         self._as_rgb = target.is_rgb or self.format == "pal8"
         full = is_full_range(first) and not first.format.is_rgb and traits.full_range
-        full &= first.format.name != "gray"
+        full &= first.format.name != "gray" and not is_plain
         full |= self._as_rgb or self.format.startswith(("yuvj", "gray"))
         self._range = ColorRange.JPEG if full else ColorRange.MPEG
         self._matrix = Colorspace.ITU601 if traits.only_bt601 else None
@@ -82,8 +85,10 @@ class Conformer:
             frame = _srgb_frame(frame, self.size, self._tone_mapper)
         matrix = None if self._as_rgb else self._matrix or (BT709 if frame.format.is_rgb else None)
         format = "rgba" if self.format == "pal8" else self.format
-        frame = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
-        return self._palette.indexed(frame) if self.format == "pal8" else frame
+        result = self._scaler.reformat(frame, *self.size, format, None, matrix, EXACT, None, self._range, threads=1)
+        if not (matrix or self._as_rgb) and matrix_of(result) != matrix_of(frame):
+            result.colorspace = matrix_of(frame)  # Untagged, it would be guessed wrongly from the new size.
+        return self._palette.indexed(result) if self.format == "pal8" else result
 
     @cached_property
     def _palette(self) -> "Palette":

@@ -13,14 +13,12 @@ from vidsal_av.core.options import Options, key_values, option
 from vidsal_av.core.storage import scheme_of
 from vidsal_av.media.names import Destination, is_named, kind_of, name_of
 from vidsal_av.media.network import streaming_container
-from vidsal_av.media.pixels.colour import is_hdr
-from vidsal_av.media.pixels.planes import depth
 
-from .encoders import Settings, can_hold_alpha, traits_of
+from .encoders import PRESETS, Settings, Traits, merged, peak_rate, traits_of
+from .pixel_formats import LADDERS, can_hold_alpha, is_deep
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm", ".gif": "gif"}
 CONTAINERS |= {".webp": "webp", ".ts": "mpegts", ".avi": "avi", ".nut": "nut", ".m3u8": "hls", ".mpd": "dash"}
-PRESETS = ["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"]
 _ALIASES = {"h264": "libx264", "x264": "libx264", "hevc": "libx265", "h265": "libx265", "x265": "libx265"}
 _ALIASES |= {"vp9": "libvpx-vp9", "vp8": "libvpx", "av1": "libsvtav1", "prores": "prores_ks"}
 
@@ -79,7 +77,7 @@ class Encoding(Options):
 
     def encoder_for(self, container: str, frame: av.VideoFrame, alpha: bool, lossless: bool = False) -> str:
         """The named encoder, or the container's usual one among those that lose nothing of the frame."""
-        deep = is_hdr(frame) or (depth(frame) > 8 and not frame.format.is_rgb)
+        deep = is_deep(frame)
         choices = {"gif": "gif", "webp": "libwebp_anim", "webm": "libsvtav1" if deep else "libvpx-vp9"}
         if lossless:
             choices |= dict.fromkeys(("matroska", "nut", "avi"), "ffv1")
@@ -90,42 +88,43 @@ class Encoding(Options):
         )
 
     def holds_alpha(self, container: str) -> bool:
-        return container not in ("mp4", "hls", "dash") and can_hold_alpha(
+        return container not in ("mp4", *LADDERS) and can_hold_alpha(
             self.encoder_for(container, av.VideoFrame(2, 2), alpha=True)
         )
 
-    def settings_for(self, encoder: str, lossless: bool, live: bool) -> Settings:
-        """Our defaults, under the user's own options."""
-        settings = self._rate_control(encoder, lossless) | self._effort(encoder, live)
-        if encoder == "libx265":
-            settings["x265-params"] = "log-level=none"
-        return merged(settings, key_values("codec_option", self.codec_option))
-
-    def _rate_control(self, encoder: str, lossless: bool) -> Settings:
+    def settings_for(
+        self, encoder: str, lossless: bool, live: bool, ceiling: int | None = None, more: Sequence[Settings] = ()
+    ) -> Settings:
+        """Our defaults and `more` of them, under the user's own options. `ceiling` is in bits a second."""
         traits = traits_of(encoder)
-        if bits := self.bits_per_second:
-            cap = {"maxrate": str(bits * 3 // 2), "bufsize": str(min(2 * bits, 2**31 - 1))}
-            if encoder == "libx264":  # Its usual tolerance misses by a tenth on short clips.
-                cap["x264-params"] = "ratetol=0.1"
-            return {"b": str(bits)} | (cap if traits.x26x else {})
-        if self.crf is None:
-            return traits.lossless if lossless and traits.lossless else traits.quality
-        if self.crf > traits.highest_crf:
+        if self.crf is not None and self.crf > traits.highest_crf:
             raise OptionError(f"crf cannot be {self.crf:g}: {encoder} takes 0 to {traits.highest_crf}")
-        return traits.quality | {"crf": f"{self.crf if traits.x26x else round(self.crf):g}"}
+        return merged(
+            traits.always,
+            self._rate_control(traits, lossless, ceiling),
+            self._effort(traits),
+            traits.low_delay if live else {},
+            *more,
+            key_values("codec_option", self.codec_option),
+        )
 
-    def _effort(self, encoder: str, live: bool) -> Settings:
+    def _rate_control(self, traits: Traits, lossless: bool, ceiling: int | None) -> Settings:
+        if bits := self.bits_per_second or (None if traits.ceiling else ceiling):
+            peak = peak_rate(bits) | {"maxrate": str(ceiling or bits * 3 // 2)}
+            return {"b": str(bits)} | traits.at_bit_rate | (peak if traits.bounds_peaks else {})
+        if lossless and traits.lossless and not ceiling:
+            return traits.lossless
+        crf = traits.crf if self.crf is None else self.crf
+        quality = traits.fixed_quality | ({} if crf is None else traits.quality(crf))
+        return quality | (traits.ceiling(ceiling) if ceiling and traits.ceiling else {})
+
+    def _effort(self, traits: Traits) -> Settings:
         preset = (self.preset or "veryfast").lower()
-        if "crf" not in traits_of(encoder).quality:  # Hardware encoders have presets of their own; the rest have none.
-            return {"preset": preset} if preset not in PRESETS else {}
-        if encoder == "libsvtav1":
-            return {"preset": str(12 - PRESETS.index(preset)) if preset in PRESETS else preset}
-        if preset not in PRESETS:
+        if preset in PRESETS:
+            return traits.efforts[PRESETS.index(preset)] if traits.efforts else {}
+        if not traits.has_own_presets:
             raise OptionError(f"preset cannot be '{preset}': {suggestion(preset, PRESETS)}")
-        if encoder.startswith("libvpx"):
-            pace = {"cpu-used": str(max(0, 7 - PRESETS.index(preset)))} | ({"row-mt": "1"} if "9" in encoder else {})
-            return pace | ({"deadline": "realtime", "lag-in-frames": "0"} if live else {})
-        return {"preset": preset} | ({"tune": "zerolatency"} if live else {})
+        return {"preset": preset}
 
 
 def parse_bitrate(value: str | int) -> int:
@@ -134,9 +133,3 @@ def parse_bitrate(value: str | int) -> int:
     if not 1000 <= bits < 2e9:
         raise OptionError(f"bitrate cannot be '{value}': write it as 800k or 4M")
     return bits
-
-
-def merged(settings: Settings, more: Settings) -> Settings:
-    """`more` wins, but lists such as x265-params are joined."""
-    joined = {key: f"{settings[key]}:{more[key]}" for key in settings.keys() & more.keys() if key.endswith("-params")}
-    return settings | more | joined

@@ -1,69 +1,108 @@
 """A playlist and the folder of segments beside it."""
 
+import logging
 import re
+import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from vidsal_av.core import storage
-from vidsal_av.core.errors import OutputError
-from vidsal_av.media.names import Destination, kind_of, name_of, path_of, renamed
+from vidsal_av.core.errors import reason
+from vidsal_av.media.names import Destination, file_name, name_of, path_of, renamed
 
-_OURS = re.compile(r"(init|segment|media|text)[-\w]*\.(mp4|m4s|m3u8|vtt)")
+from .access import take_over_access
+
+log = logging.getLogger(__name__)
+_OURS = re.compile(r"(init|segment|media|text)-\d+(-\d+)?(-[0-9a-f]{8})?\.(mp4|m4s|m3u8|vtt)")
 
 
 class FileSet:
-    """Files wait in `scratch` until `publish`, which puts the playlist last. Live ones go out as each is whole."""
+    """Files wait in `scratch` until `publish`. Live ones go out as each is whole.
 
-    def __init__(self, playlist: Destination, scratch: Path, live: bool) -> None:
-        self.playlist, self._scratch, self._live = playlist, scratch, live
-        self.folder_name = f"{Path(name_of(playlist)).stem}-{'hls' if kind_of(playlist) == 'm3u8' else 'dash'}"
-        self.folder = renamed(playlist, self.folder_name)
-        self._waiting = scratch / self.folder_name
-        self._names = set[str]()
+    No file of an earlier set is written over, and the playlist goes last, so that one stands until it is replaced.
+    """
+
+    def __init__(self, playlist: Destination, container: str, scratch: Path, live: bool, overwrite: bool) -> None:
+        self.playlist, self.is_live, self._overwrite = playlist, live, overwrite
+        self._folder_name = f"{Path(file_name(playlist)).stem}-{container}"
+        self._folder = renamed(playlist, self._folder_name)
+        self._earlier = list(filter(_OURS.fullmatch, self._listing()))
+        self._edition = f"-{secrets.token_hex(4)}" if self._earlier else ""
+        self._earlier_playlist = self._playlist_state()
+        self._waiting = scratch / self._folder_name
         self._waiting.mkdir()
+        self._sent: set[str] = set()
 
-    def check(self, overwrite: bool) -> None:
-        earlier = self._earlier()
-        if foreign := [name for name in earlier if not _OURS.fullmatch(name)]:
-            raise OutputError(f"{name_of(self.folder)} is needed for the segments, but holds {foreign[0]}: move it")
-        if earlier and not overwrite:
-            raise OutputError(f"{name_of(self.folder)} exists: use --overwrite to replace it")
+    def name(self, stem: str, ending: str) -> str:
+        return f"{stem}{self._edition}.{ending}"
 
-    def put(self, name: str | None, data: bytes) -> None:
-        """A file of the folder, or with None the playlist itself."""
-        file = self._waiting / name if name else self._scratch / f"{self.folder_name}.playlist"
-        file.write_bytes(data)
-        self._names.add(name or "")
-        if self._live:
-            self._send(file, name)
+    def address(self, name: str) -> str:
+        """Of a file in the folder, as the playlist gives it."""
+        return f"{quote(self._folder_name, errors='surrogateescape')}/{name}"
+
+    def put(self, name: str, data: bytes) -> None:
+        (self._waiting / name).write_bytes(data)
+        if self.is_live:
+            self._send(name)
+
+    def put_playlist(self, data: bytes) -> None:
+        (self._waiting / "playlist").write_bytes(data)
+        if self.is_live:
+            self._send_playlist()
 
     def publish(self) -> None:
-        stale = set(self._earlier()) - self._names
-        folder = path_of(self.folder)
-        if folder and not self._live:
-            if folder.exists():
-                folder.rename(self._scratch / f"{self.folder_name}.old")
-            shutil.move(self._waiting, folder)
-        elif not self._live:
-            for file in sorted(self._waiting.iterdir(), key=lambda file: file.suffix == ".m3u8"):
-                self._send(file, file.name)
-        if not self._live:
-            self._send(self._scratch / f"{self.folder_name}.playlist", None)
-        for name in stale:
-            if folder:
-                (folder / name).unlink(missing_ok=True)
-            else:
-                storage.remove(f"{self.folder}/{name}")
+        if not self.is_live:
+            for name in sorted(file.name for file in self._waiting.iterdir() if file.name != "playlist"):
+                self._send(name)
+            self._send_playlist()
+        try:
+            # Without leave to overwrite, the earlier files stay: a playlist that was renamed may still need them.
+            self._remove(self._earlier if self._overwrite else [])
+        except OSError as error:
+            log.warning(f"the replaced segments are still in {name_of(self._folder)}: {reason(error)}")
 
-    def _earlier(self) -> list[str]:
-        if (folder := path_of(self.folder)) is None:
-            return storage.objects_under(str(self.folder))
+    def withdraw(self) -> None:
+        """After a failure, removes what has gone out, unless the playlist that names it has gone out too."""
+        with suppress(OSError):
+            if self._sent and self._playlist_state() == self._earlier_playlist:
+                self._remove(sorted(self._sent))
+                if folder := path_of(self._folder):
+                    folder.rmdir()
+
+    def _listing(self) -> list[str]:
+        if (folder := path_of(self._folder)) is None:
+            return storage.objects_under(str(self._folder))
         return sorted(each.name for each in folder.iterdir()) if folder.exists() else []
 
-    def _send(self, file: Path, name: str | None) -> None:
-        if (playlist := path_of(self.playlist)) is None:
-            storage.put(f"{self.folder}/{name}" if name else str(self.playlist), file)
+    def _playlist_state(self) -> object:
+        if (path := path_of(self.playlist)) is None:
+            return storage.state_of(str(self.playlist))
+        return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
+
+    def _send(self, name: str) -> None:
+        self._sent.add(name)
+        if (folder := path_of(self._folder)) is None:
+            storage.put(f"{self._folder}/{name}", self._waiting / name)
+            (self._waiting / name).unlink()
             return
-        target = playlist.with_name(self.folder_name) / name if name else playlist
-        target.parent.mkdir(exist_ok=True)
-        shutil.move(file, target)
+        folder.mkdir(exist_ok=True)
+        model = folder / self._earlier[0] if self._earlier else folder.with_name(file_name(self.playlist))
+        take_over_access(model, self._waiting / name)
+        shutil.move(self._waiting / name, folder / name)
+
+    def _send_playlist(self) -> None:
+        if (path := path_of(self.playlist)) is None:
+            storage.put(str(self.playlist), self._waiting / "playlist")
+            return
+        take_over_access(path, self._waiting / "playlist")
+        (self._waiting / "playlist").replace(path.resolve())
+
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            with suppress(FileNotFoundError):
+                if folder := path_of(self._folder):
+                    (folder / name).unlink()
+                else:
+                    storage.remove(f"{self._folder}/{name}")

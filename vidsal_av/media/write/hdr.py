@@ -4,20 +4,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from .encoders import Settings, Traits
 
-def hdr_settings(side_data: Mapping[str, bytes], encoder: str) -> dict[str, str]:
+
+def hdr_settings(side_data: Mapping[str, bytes], traits: Traits) -> Settings:
     """Encoder options that restate a frame's mastering display and light levels."""
-    if encoder not in ("libx264", "libx265", "libsvtav1"):
+    if not traits.hdr_parameters:
         return {}
-    svt, parts = encoder == "libsvtav1", []
+    display_key, light_key = traits.hdr_parameters
+    parts = []
     if display := side_data.get("MASTERING_DISPLAY_METADATA"):
         pairs = np.frombuffer(display, np.int32)[:20].reshape(10, 2)
         values = pairs[:, 0] / np.maximum(pairs[:, 1], 1)
         whole = (str(round(value)) for value in values * ([50000] * 8 + [10000] * 2))
-        rx, ry, gx, gy, bx, by, wx, wy, low, high = (f"{value:.5f}" for value in values) if svt else whole
-        key = "master-display" if encoder == "libx265" else "mastering-display"
-        parts.append(f"{key}=G({gx},{gy})B({bx},{by})R({rx},{ry})WP({wx},{wy})L({high},{low})")
+        decimal = (f"{value:.5f}" for value in values)
+        rx, ry, gx, gy, bx, by, wx, wy, low, high = decimal if traits.hdr_in_decimals else whole
+        parts.append(f"{display_key}=G({gx},{gy})B({bx},{by})R({rx},{ry})WP({wx},{wy})L({high},{low})")
     if light := side_data.get("CONTENT_LIGHT_LEVEL"):
-        key = {"libx264": "cll", "libx265": "max-cll", "libsvtav1": "content-light"}[encoder]
-        parts.append("{}={},{}".format(key, *np.frombuffer(light, np.uint32)))
-    return {f"{encoder[3:]}-params": ":".join(parts)} if parts else {}
+        parts.append("{}={},{}".format(light_key, *np.frombuffer(light, np.uint32)))
+    return {traits.parameters: ":".join(parts)} if parts else {}

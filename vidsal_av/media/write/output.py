@@ -6,21 +6,18 @@ from typing import IO, Any, TypeAlias
 import av
 from av.container import OutputContainer
 
+from vidsal_av.core.storage import scheme_of
 from vidsal_av.media.names import can_seek
-from vidsal_av.media.network import streaming_settings
+from vidsal_av.media.network import SILENCE_SECONDS, streaming_settings
 
 Target: TypeAlias = Path | IO[bytes] | str
 """A file, a file object, or a URL to stream to."""
-_SILENCE_SECONDS = 30
+_ENCRYPTED_SCHEMES = ("rtmps", "rtsps", "tls")
 
 
 def open_output(target: Target, container: str, live: bool = False) -> OutputContainer:
     if isinstance(target, str):
-        settings = streaming_settings() | {
-            "rw_timeout": str(_SILENCE_SECONDS * 10**6),
-            "flvflags": "no_duration_filesize",
-        }
-        return av.open(target, "w", container, container_options=settings)
+        return av.open(target, "w", container, container_options=_network_settings(target, container))
     streamed = not isinstance(target, Path)
     settings = {"flush_packets": "1", "max_interleave_delta": "100000"} if live else {}
     if container in ("mp4", "mov"):
@@ -36,6 +33,15 @@ def open_output(target: Target, container: str, live: bool = False) -> OutputCon
     # Without its prefix, a name with a colon would be read as a URL.
     file: Any = _Unnamed(target) if streamed else f"file:{target}"
     return av.open(file, "w", container, container_options=settings)
+
+
+def _network_settings(url: str, container: str) -> dict[str, str]:
+    """Only those that its protocol and muxer know, since PyAV warns of any other."""
+    settings = streaming_settings()
+    if scheme_of(url) not in _ENCRYPTED_SCHEMES:
+        settings = {"protocol_whitelist": settings["protocol_whitelist"]}
+    settings["timeout" if container == "rtsp" else "rw_timeout"] = str(SILENCE_SECONDS * 10**6)
+    return settings | ({"flvflags": "no_duration_filesize"} if container == "flv" else {})
 
 
 class _Unnamed:

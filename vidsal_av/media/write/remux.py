@@ -1,11 +1,11 @@
 """All of a source but the picture: other tracks, cover art, attachments, chapters and titles."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 import av
 from av.container import OutputContainer
@@ -13,10 +13,11 @@ from av.stream import Disposition, Stream
 
 from vidsal_av.media.read.info import SourceInfo
 from vidsal_av.media.read.input import is_cover
+from vidsal_av.media.read.packets import Packet
 from vidsal_av.media.span import ALL_OF_IT, Span
 
 from .tags import carried_tags, has_coordinates, is_track_log, without_metadata
-from .tracks import Copy, LightSound, way_to_carry
+from .tracks import LightSound, way_to_carry
 from .waiting import WaitingPackets
 
 # MOV drops a language unless it is spelled as in QuickTime's own list.
@@ -46,11 +47,12 @@ class Carriage:
     span: Span = ALL_OF_IT
     """The part of the source that is written. Its start becomes time 0."""
     keep_location: bool = False
+    main_sound_only: bool = False
 
     def streams(self, source: SourceInfo) -> frozenset[int]:
         """Those whose packets it takes. Video cannot be cut between keyframes, so it is copied only whole."""
-        if self.carrying is Carrying.LIGHT_SOUND:
-            main = source.container.streams.best("audio") if source.container else None
+        if self.carrying is Carrying.LIGHT_SOUND or (self.carrying and self.main_sound_only):
+            main = _main_sound([each for each in source.streams if each.type == "audio" and each.codec_context])
             return frozenset([main.index] if main else [])
         kinds = {"audio", "subtitle"} if self.carrying else set()
         if self.carrying >= Carrying.OTHER_PICTURES and self.span == ALL_OF_IT:
@@ -63,29 +65,66 @@ class Carriage:
         return carried_tags(tags, self.keep_location, self.span.start, source.rate)
 
 
-class Remuxer:
-    """Adds them to an output whose header is not yet written. `lost` names what is left out."""
+class Carried(Protocol):
+    @property
+    def kind(self) -> str: ...
+
+    def carry(self, packet: Packet | None) -> None:
+        """Takes one of the source's packets. None drains."""
+
+
+class Carrier:
+    """Hands the source's packets to the `tracks` that carry them. `lost` names what is left out."""
+
+    def __init__(self, source: SourceInfo, carriage: Carriage, waiting: WaitingPackets) -> None:
+        self._source, self._carriage, self._waiting = source, carriage, waiting
+        self.shift = source.origin + Fraction(carriage.span.start)
+        self.length = carriage.span.end - carriage.span.start
+        self.tracks: dict[int, Carried] = {}
+        self.lost: list[str] = []
+
+    def write_until(self, seconds: float) -> None:
+        """Carry the packets that are due by that time of the output."""
+        for index, packet in self._waiting.until(seconds + float(self.shift)):
+            if index in self.tracks and not self._tells_location(index, packet):
+                self.tracks[index].carry(packet)
+
+    def finish(self) -> None:
+        self.write_until(math.inf)
+        for track in self.tracks.values():
+            track.carry(None)
+
+    def leave_out(self, stream: Stream) -> None:
+        holds_chapters = stream.type == "data" and stream.name == "bin_data" and stream.container.chapters()
+        if _is_attached(stream):
+            self.lost.append("cover art" if is_cover(stream) else f"attachment {stream.name}")
+        elif not holds_chapters:
+            self.lost.append(f"{stream.type} track {stream.index}")
+
+    def _tells_location(self, index: int, packet: Any) -> bool:
+        """Drones and dashboard cameras write their position as subtitles."""
+        if self._carriage.keep_location or self.tracks[index].kind != "subtitle":
+            return False
+        tells = has_coordinates(bytes(packet).decode("latin-1"))
+        if tells and (loss := f"the GPS cues of subtitle track {index}") not in self.lost:
+            self.lost.append(loss)
+        return tells
+
+
+class Remuxer(Carrier):
+    """Adds all that is carried to one output, whose header is not yet written."""
 
     def __init__(
-        self,
-        source: SourceInfo,
-        output: OutputContainer,
-        carriage: Carriage,
-        waiting: WaitingPackets,
-        streams: Collection[int],
-        text_output: Callable[[Stream], OutputContainer] | None = None,
+        self, source: SourceInfo, output: OutputContainer, carriage: Carriage, waiting: WaitingPackets
     ) -> None:
-        """`streams` are those whose packets will come. `text_output` opens a WebVTT file for each text track."""
-        self._text_output = text_output
-        self._source, self._output, self._carriage, self._waiting = source, output, carriage, waiting
-        self._shift = source.origin + Fraction(carriage.span.start)
-        self.tracks: dict[int, Copy] = {}
-        self.lost: list[str] = []
+        super().__init__(source, carriage, waiting)
+        self._output = output
+        streams = carriage.streams(source)
         self._covers: list[Any] = []
         if source.container is None:
             return
         if carriage.carrying is Carrying.LIGHT_SOUND:
-            self.tracks = {index: LightSound(source.streams[index], output, self._shift, math.inf) for index in streams}
+            self.tracks = {index: LightSound(source.streams[index], output, self.shift, math.inf) for index in streams}
             return
         output.metadata.update(carriage.tags(source.container.metadata, source))
         if any(stream.index in streams for stream in source.container.streams.video):
@@ -98,39 +137,15 @@ class Remuxer:
                 self._add_track(stream, wanted=stream.index in streams)
 
     def write_until(self, seconds: float) -> None:
-        """Mux the packets that are due by that time of the output."""
         self._output.mux(self._covers)
         self._covers = []
-        for index, packet in self._waiting.until(seconds + float(self._shift)):
-            if index in self.tracks and not self._tells_location(index, packet):
-                self.tracks[index].stream.container.mux(list(self.tracks[index].remux(packet)))
-
-    def finish(self) -> None:
-        self.write_until(math.inf)
-        for track in self.tracks.values():
-            track.stream.container.mux(list(track.remux(None)))
-
-    def _tells_location(self, index: int, packet: Any) -> bool:
-        """Drones and dashboard cameras write their position as subtitles."""
-        if self._carriage.keep_location or self.tracks[index].kind != "subtitle":
-            return False
-        tells = has_coordinates(bytes(packet).decode("latin-1"))
-        if tells and (loss := f"the GPS cues of subtitle track {index}") not in self.lost:
-            self.lost.append(loss)
-        return tells
+        super().write_until(seconds)
 
     def _add_track(self, stream: Stream, wanted: bool) -> None:
-        text_output = self._text_output if stream.type == "subtitle" else None
-        way = way_to_carry(stream, "webvtt" if text_output else self._output.format.name) if wanted else None
-        if way is None:
-            holds_chapters = stream.type == "data" and stream.name == "bin_data" and stream.container.chapters()
-            if not holds_chapters:
-                self.lost.append(f"{stream.type} track {stream.index}")
+        if not (wanted and (way := way_to_carry(stream, self._output.format.name))):
+            self.leave_out(stream)
             return
-        length = self._carriage.span.end - self._carriage.span.start
-        self.tracks[stream.index] = track = way(
-            stream, text_output(stream) if text_output else self._output, self._shift, length
-        )
+        self.tracks[stream.index] = track = way(stream, self._output, self.shift, self.length)
         tags = self._carriage.tags(stream.metadata, self._source)
         tags.pop("timecode", None)  # The muxer would need a frame rate, which a copied track does not bring.
         if self._output.format.name == "mov" and tags.get("language") in _QUICKTIME_LANGUAGES:
@@ -158,7 +173,7 @@ class Remuxer:
             packet.pts, packet.dts, packet.time_base = 0, 0, stream.time_base
             self._covers.append(packet)
         else:
-            self.lost.append("cover art" if cover else f"attachment {stream.name}")
+            self.leave_out(stream)
 
     def _attachment(self, stream: Any) -> bytes | None:
         """As much of it as may be passed on."""
@@ -187,6 +202,11 @@ class Remuxer:
             self._output.set_chapters(kept)
         elif kept:
             self.lost.append("chapters")
+
+
+def _main_sound(sounds: Sequence[Stream]) -> Stream | None:
+    """The one that a player starts with."""
+    return next(iter([each for each in sounds if each.disposition & Disposition.default] or sounds), None)
 
 
 def _is_attached(stream: Stream) -> bool:

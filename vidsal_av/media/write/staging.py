@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ from vidsal_av.core import storage
 from vidsal_av.core.errors import OutputError, reason
 from vidsal_av.media.names import Destination, Source, descriptor_of, is_named, is_url, name_of, path_of, status_of
 
+from .access import take_over_access
 from .file_set import FileSet
 from .output import Target
 from .scratch import Scratch
@@ -22,11 +22,13 @@ from .scratch import Scratch
 
 @contextmanager
 def writing(name: object) -> Iterator[None]:
-    """Report a failure to write in our own terms. A closed pipe stays a BrokenPipeError."""
+    """Report a failure to write in our own terms. A closed pipe stays a BrokenPipeError: its reader has had enough."""
     try:
         yield
-    except BrokenPipeError:
-        raise
+    except (BrokenPipeError, ConnectionResetError) as error:
+        if isinstance(error, BrokenPipeError) and not storage.scheme_of(name):
+            raise
+        raise OutputError(f"cannot write {name}: the other end closed the connection") from None
     except (av.FFmpegError, OSError) as error:
         raise OutputError(f"cannot write {name}: {reason(error)}") from None
 
@@ -63,7 +65,7 @@ class Staging:
         self._inputs = {_identity(source) for source in inputs if source} - {None}
         self._scratches: dict[Path, Scratch] = {}
         self._files: dict[Path | str, Path] = {}
-        self._sets: list[FileSet] = []
+        self._sets: list[FileSet] = []  # Those not yet published.
         self._buckets: set[str] = set()
         self._made: list[Path] = []
         self._streams: list[IO[bytes]] = []
@@ -77,6 +79,8 @@ class Staging:
             if failure is None:
                 self._publish()
         finally:
+            for files in self._sets:
+                files.withdraw()
             for stream in self._streams:
                 with suppress(OSError):  # Every write was flushed, so a failure has been reported already.
                     stream.close()
@@ -156,13 +160,12 @@ class Staging:
                 self._scratches[target.parent] = Scratch(target)
         return self._scratches[target.parent].path
 
-    def file_set(self, playlist: Destination, live: bool) -> FileSet:
+    def file_set(self, playlist: Destination, container: str, live: bool) -> FileSet:
         if not is_named(playlist):
             raise OutputError("HLS and DASH are many files: give a name for the playlist")
         self.check(playlist)
         with writing(name_of(playlist)):
-            self._sets.append(FileSet(playlist, self.scratch(playlist), live))
-            self._sets[-1].check(self._overwrite)
+            self._sets.append(FileSet(playlist, container, self.scratch(playlist), live, self._overwrite))
         self.written.append(name_of(playlist))
         return self._sets[-1]
 
@@ -182,25 +185,16 @@ class Staging:
         return self._files[target]
 
     def _publish(self) -> None:
-        for target in self._files:
+        for target in [*self._files, *(files.playlist for files in self._sets if not files.is_live)]:
             self.check(target)
         for target, stand_in in self._files.items():
             with writing(name_of(target)):
                 if isinstance(target, str):
                     storage.put(target, stand_in)
                     continue
-                if target.exists():
-                    _take_over_access(target, stand_in)
+                take_over_access(target, stand_in)
                 stand_in.replace(target)
-        for files in self._sets:
-            with writing(name_of(files.playlist)):
-                files.publish()
-
-
-def _take_over_access(old: Path, new: Path) -> None:
-    """A private file stays private."""
-    with suppress(OSError, AttributeError):  # Only some users, on some systems, may give a file away.
-        os.chown(new, -1, old.stat().st_gid)
-        os.chown(new, old.stat().st_uid, -1)
-    with suppress(PermissionError):  # Some file systems have no modes.
-        shutil.copymode(old, new)
+        while self._sets:
+            with writing(name_of(self._sets[0].playlist)):
+                self._sets[0].publish()
+            del self._sets[0]

@@ -21,7 +21,6 @@ from vidsal_av.media.read.packets import Packet
 _PLAYS = {
     "mp4": {"aac", "mp3", "ac3", "eac3", "opus", "flac", "alac", "mov_text", "h264", "hevc", "av1", "vp9", "mpeg4"},
     "mpegts": {"aac", "mp2", "mp3", "ac3", "eac3", "opus", "dts", "dvb_subtitle", "h264", "hevc", "mpeg2video"},
-    **{container: {"aac"} for container in ("hls", "dash", "flv")},
     "avi": {"mp3", "ac3", "pcm_s16le"},
 }
 _AUDIO_ENCODERS = {"webm": "libopus", "matroska": "flac", "nut": "flac", "avi": "pcm_s16le"}
@@ -72,6 +71,9 @@ class Copy:
         restated = f"{codec}_metadata=sample_aspect_ratio={aspect.numerator}/{aspect.denominator}"
         self._aspect_filter = BitStreamFilterContext(restated, source, stream)
 
+    def carry(self, packet: Packet | None) -> None:
+        self.stream.container.mux(list(self.remux(packet)))
+
     def remux(self, packet: Packet | None) -> Iterator[Packet]:
         """What to mux for one of the source's packets. None drains."""
         if packet is None or self._is_hidden(packet):
@@ -105,19 +107,23 @@ class AudioConversion(Copy):
     def _add(self, source: Any, output: OutputContainer) -> Any:
         name = _AUDIO_ENCODERS.get(output.format.name, "aac")
         self._decoder = TrackDecoder(source)
-        rates = av.Codec(name, "w").audio_rates
         given = source.codec_context
-        rate = given.rate if not rates or given.rate in rates else 48000
+        rate, layout, bits = self._shape(name, given)
         stream: Any = output.add_stream(name, rate, time_base=Fraction(1, rate))
         self._encoder = stream.codec_context
-        self._encoder.layout = _layout_for(name, given.layout)
-        self._encoder.bit_rate = min(96000, 5 * rate) * self._encoder.layout.nb_channels
+        self._encoder.layout = layout
+        self._encoder.bit_rate = min(bits, 5 * rate) * self._encoder.layout.nb_channels
         if name == "flac" and given.format and given.format.bits > 16:
             self._encoder.format = "s32"
         self._next: Any = None  # The next sample's number.
         self._input: tuple[object, ...] = ()
         self._resampler: av.AudioResampler | None = None
         return stream
+
+    def _shape(self, encoder: str, given: av.AudioCodecContext) -> tuple[int, str, int]:
+        """The sample rate, the layout, and the bits a second for each channel."""
+        rates = av.Codec(encoder, "w").audio_rates
+        return given.rate if not rates or given.rate in rates else 48000, _layout_for(encoder, given.layout), 96000
 
     def remux(self, packet: Packet | None) -> Iterator[Packet]:
         if packet is not None:
@@ -141,10 +147,7 @@ class AudioConversion(Copy):
         if self._next is None:
             self._next = due
         while due - self._next > rate // 25:
-            silence = av.AudioFrame(self._encoder.format, self._encoder.layout, min(due - self._next, rate))
-            for plane in silence.planes:
-                plane.update(bytes(plane.buffer_size))
-            yield from self._counted(silence)
+            yield from self._counted(silent_frame(self._encoder, min(due - self._next, rate)))
         frame.pts = None
         yield from self._resampled(frame)
 
@@ -161,10 +164,44 @@ class AudioConversion(Copy):
 
 
 class LightSound(AudioConversion):
-    def _add(self, source: Any, output: OutputContainer) -> Any:
-        stream = super()._add(source, output)
-        self._encoder.layout, self._encoder.bit_rate = "mono", 32000
-        return stream
+    def _shape(self, encoder: str, given: av.AudioCodecContext) -> tuple[int, str, int]:
+        return super()._shape(encoder, given)[0], "mono", 32000
+
+
+class BrowserSound(AudioConversion):
+    """AAC that every browser takes in a stream. They refuse layouts that AAC has no number for."""
+
+    rates: tuple[int, ...] = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+    layouts: tuple[str, ...] = ("mono", "stereo", "5.1")
+    most_bits = 96000
+
+    @classmethod
+    def is_needless(cls, given: Any) -> bool:
+        """AAC in a broadcast has no header, and may change its layout at any packet, so it is never copied."""
+        header = given.extradata or b""
+        if given.codec.canonical_name != "aac" or given.profile != "LC" or len(header) < 2:
+            return False
+        configuration, has_short_frames = header[1] >> 3 & 15, header[1] & 4
+        is_usual = configuration in [av.AudioLayout(each).nb_channels for each in cls.layouts]
+        return is_usual and given.rate in cls.rates and not has_short_frames
+
+    def _shape(self, encoder: str, given: av.AudioCodecContext) -> tuple[int, str, int]:
+        channels = max(given.layout.nb_channels, 1)
+        # A frugal track stays small.
+        needed = max(2 * given.bit_rate // channels, 32000) if given.bit_rate else self.most_bits
+        layout = self.layouts[min(channels, len(self.layouts)) - 1]
+        return given.rate if given.rate in self.rates else 48000, layout, min(needed, self.most_bits)
+
+
+class IngestSound(BrowserSound):
+    """AAC that the services behind RTMP take."""
+
+    rates = (44100, 48000)
+    layouts = ("mono", "stereo")
+    most_bits = 80000
+
+
+_STREAM_SOUND = {"hls": BrowserSound, "dash": BrowserSound, "flv": IngestSound}
 
 
 class TextConversion(Copy):
@@ -198,11 +235,23 @@ def way_to_carry(source: Stream, container: str) -> type[Copy] | None:
     ways: list[type[Copy]] = [Copy] if codec.canonical_name in _PLAYS.get(container, [codec.canonical_name]) else []
     if container == "mov" and codec.canonical_name.startswith("amr"):
         ways = []  # Refused only once packets arrive.
-    if source.type == "audio":
+    if conversion := _STREAM_SOUND.get(container):
+        if source.type != "audio":
+            return None
+        ways = [Copy, conversion] if conversion.is_needless(source.codec_context) else [conversion]
+    elif source.type == "audio":
         ways.append(AudioConversion)
     if source.type == "subtitle" and codec.text_sub and container in _TEXT_ENCODERS:
         ways.append(TextConversion)
     return next((way for way in ways if _works(way, source, _TRIED_AS.get(container, container))), None)
+
+
+def silent_frame(encoder: Any, samples: int) -> av.AudioFrame:
+    frame = av.AudioFrame(encoder.format, encoder.layout, samples)
+    frame.rate = encoder.rate
+    for plane in frame.planes:
+        plane.update(bytes(plane.buffer_size))
+    return frame
 
 
 def _works(way: type[Copy], source: Stream, container: str) -> bool:

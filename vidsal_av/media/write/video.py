@@ -3,17 +3,21 @@
 import math
 import time
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 import av
 from av.stream import Disposition
 
 from vidsal_av.core.errors import OptionError
+from vidsal_av.media.pixels.upright import shown_size
 from vidsal_av.media.read.info import SourceInfo
 from vidsal_av.media.read.packets import Packet
 
 from .output import Target, open_output
+from .pauses import PauseFiller
 from .remux import Carriage, Carrying, Remuxer
+from .sizes import usual_bits
 from .video_track import Tag, TrackOptions, VideoTrack
 from .waiting import WaitingPackets
 
@@ -51,10 +55,13 @@ class VideoWriter:
         self._ahead = math.inf if options.low_delay else SOUND_AHEAD_SECONDS
         self._clock: float | None = None
         self._is_paced = isinstance(target, str) and not source.live
-        streams = carriage.streams(source)
+        self._pauses = PauseFiller[av.VideoFrame](source.rate, options.checkpoint) if options.is_streamed else None
+        if options.container == "flv":  # Ingest services drop a stream that bursts.
+            usual = usual_bits(options.size or shown_size(first, pixel_aspect))
+            options = replace(options, ceiling=options.encoding.bits_per_second or usual)
         try:
             if carriage.carrying is Carrying.PICTURE:  # Players take the first video track, so the mask goes last.
-                self._remuxer = Remuxer(source, output, carriage, waiting, streams)
+                self._remuxer = Remuxer(source, output, carriage, waiting)
                 if source.video is None or source.video.index not in self._remuxer.tracks:
                     mend = "try .mkv, .mov or .nut, or a mask without --track"
                     raise OptionError(f"{options.container} cannot hold this picture unchanged: {mend}")
@@ -64,7 +71,7 @@ class VideoWriter:
             elif carriage.carrying and source.video:
                 self.track.stream.metadata.update(carriage.tags(source.video.metadata, source))
                 self.track.stream.disposition = source.video.disposition | Disposition.default
-                self._remuxer = Remuxer(source, output, carriage, waiting, streams)
+                self._remuxer = Remuxer(source, output, carriage, waiting)
                 self._lost = lost_side_data(source) if carriage.carrying >= Carrying.TRACKS else []
             output.start_encoding()
         except BaseException:
@@ -76,9 +83,13 @@ class VideoWriter:
         return self.track.lost + self._lost + (self._remuxer.lost if self._remuxer else [])
 
     def write(self, frame: av.VideoFrame, tag: Tag | None = None) -> None:
-        self._mux(self.track.encode(frame, tag))
+        shown = self.track.prepared(frame, tag), self.track.showing(frame)
+        for picture, showing in self._pauses.push(*shown) if self._pauses else [shown]:
+            self._mux(self.track.encode(picture, showing))
 
     def finish(self) -> None:
+        for picture, showing in self._pauses.flush() if self._pauses else ():
+            self._mux(self.track.encode(picture, showing))
         self._mux(self.track.drain())
         if self._remuxer:
             self._remuxer.finish()

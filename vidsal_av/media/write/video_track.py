@@ -14,28 +14,29 @@ from av.video.frame import PictureType
 from vidsal_av.core.errors import OptionError, reason
 from vidsal_av.media.cores import frame_threads
 from vidsal_av.media.pixels.colour import is_hdr
-from vidsal_av.media.pixels.planes import copy_colour_tags, has_alpha, is_see_through
+from vidsal_av.media.pixels.planes import copy_colour_tags, depth, has_alpha, is_see_through
 from vidsal_av.media.read.info import SourceInfo
 from vidsal_av.media.read.packets import Packet
+from vidsal_av.media.read.timeline import exact
 from vidsal_av.vision.arrays import Size
 
 from .conform import Conformer
-from .encoders import Settings
-from .encoding import Encoding, merged
+from .encoders import Settings, Traits, traits_of
+from .encoding import Encoding
 from .hdr import hdr_settings
+from .pauses import Showing, is_slow
+from .pixel_formats import LADDERS
 from .roi import roi_settings
 
 KEYFRAME_SECONDS = 2
-_NO_OTHER_KEYFRAMES = {
-    "libx264": {"forced-idr": "1", "x264-params": "scenecut=0:keyint=infinite"},
-    "libx265": {"forced-idr": "1", "x265-params": "scenecut=0:keyint=-1:open-gop=0"},
-}
 _FIXED_CLOCKS = {
     "flv": Fraction(1, 1000),
     "matroska": Fraction(1, 1000),
     "webm": Fraction(1, 1000),
     "gif": Fraction(1, 100),
+    **dict.fromkeys(LADDERS, Fraction(1, 90000)),
 }
+_TINY_SIDE = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +51,13 @@ class TrackOptions:
     """Whether keyframes come on a fixed grid, and only there."""
     size: Size | None = None
     """To scale to, in square pixels."""
+    ceiling: int | None = None
+    """The most bits a second."""
     settings: Settings = field(default_factory=dict)
     low_delay: bool = False
     threads: int = 0
+    checkpoint: Callable[[], None] = lambda: None
+    """Raises once the job is cancelled."""
 
 
 class VideoTrack:
@@ -70,42 +75,50 @@ class VideoTrack:
         # Every GIF decodes with an alpha channel. In other files an opaque first frame says nothing of the rest.
         opaque_may_last = source.video is None or source.video.codec_context.name == "gif"
         alpha = has_alpha(first) and (is_see_through(first) or not opaque_may_last)
-        lossless = options.is_mask and not options.encoding.names_quality
+        lossless = options.is_mask and not (options.encoding.names_quality or options.ceiling)
         self.encoder = options.encoding.encoder_for(options.container, first, alpha, lossless)
+        self.traits = traits_of(self.encoder)
         profile = b"" if options.is_mask else source.colour_profile
         self.conform = Conformer(
             first, pixel_aspect, self.encoder, options.container, alpha, lossless, options.size, profile
         )
         self._start, self._is_gif = start, options.container == "gif"
-        self._ticks = _time_base(options.container, self.encoder, source)
+        self._ticks = _time_base(options.container, self.traits, source)
         self._rounded = math.floor if options.is_mask else round
         self._pts, self._count, self._dropped_frames = -1, 0, False
-        self._first_time = Fraction(0)
-        self._keyframe_due = Fraction(0) if options.is_streamed else None
+        self._keyframe_due = 0 if options.is_streamed else math.inf
         self._durations: dict[int, int] = {}
-        os.environ.setdefault("SVT_LOG", "0")  # SVT-AV1 has no other way to be kept from printing.
+        for name, value in self.traits.environment.items():
+            os.environ.setdefault(name, value)
+        self.rate = max(source.rate, Fraction(1)) if options.is_streamed else source.rate
         try:
-            self.stream: Any = output.add_stream(self.encoder, source.rate, time_base=self._ticks)
+            self.stream: Any = output.add_stream(self.encoder, self.rate, time_base=self._ticks)
         except ValueError as error:
             raise OptionError(f"the encoder {self.encoder} cannot open: {reason(error)}") from None
-        model = self.conform(first)
-        self._open(model, options, self._settings(model, options, lossless, source))
+        self.model = self.conform(first)
+        """The first frame, as the encoder gets it."""
+        self._open(options, self._settings(options, lossless, source))
 
     @property
     def lost(self) -> list[str]:
         return sorted(self.conform.lost) + (["frames past 50 a second"] if self._dropped_frames else [])
 
-    def encode(self, frame: av.VideoFrame, tag: "Tag | None" = None) -> list[Packet]:
-        frame = tag(self, self.conform(frame)) if tag else self.conform(frame)
-        given = frame.time_base or self._ticks
-        scale = given / self._ticks
-        exact = ((frame.pts or 0) - round(self._start / given)) * scale
-        if self._is_gif and self._count and exact < self._pts + 1.5:  # Viewers stretch delays under 20 ms to 100.
+    def prepared(self, frame: av.VideoFrame, tag: "Tag | None") -> av.VideoFrame:
+        return tag(self, self.conform(frame)) if tag else self.conform(frame)
+
+    def showing(self, frame: av.VideoFrame) -> Showing:
+        ticks = exact(frame.time_base) or self._ticks
+        return Showing(((frame.pts or 0) - round(self._start / ticks)) * ticks, frame.duration * ticks)
+
+    def encode(self, frame: av.VideoFrame, showing: Showing) -> list[Packet]:
+        """The frame must have been `prepared`."""
+        due = showing.start / self._ticks
+        if self._is_gif and self._count and due < self._pts + 1.5:  # Viewers stretch delays under 20 ms to 100.
             self._dropped_frames = True
             return []
-        self._pts = max(self._rounded(exact), self._pts + 1)  # A coarser clock may round two times to one.
-        self._durations[self._pts] = duration = max(round(frame.duration * scale), 2 if self._is_gif else 1)
-        timing = frame.pts, frame.duration, given
+        self._pts = max(self._rounded(due), self._pts + 1)  # A coarser clock may round two times to one.
+        self._durations[self._pts] = duration = max(round(showing.duration / self._ticks), 2 if self._is_gif else 1)
+        timing = frame.pts, frame.duration, frame.time_base or self._ticks
         frame.pts, frame.duration, frame.time_base = self._pts, duration, self._ticks
         # Left as it is, the encoder would obey the source's frame types.
         frame.pict_type = PictureType.I if self._is_keyframe_due() else PictureType.NONE
@@ -115,11 +128,9 @@ class VideoTrack:
         return self._with_durations(packets)
 
     def _is_keyframe_due(self) -> bool:
-        if self._keyframe_due is None or self._pts * self._ticks < self._keyframe_due:
+        if (seconds := self._pts * self._ticks) < self._keyframe_due:
             return False
-        self._first_time = self._pts * self._ticks if self._count == 0 else self._first_time
-        passed = (self._pts * self._ticks - self._first_time) // KEYFRAME_SECONDS
-        self._keyframe_due = self._first_time + (passed + 1) * KEYFRAME_SECONDS
+        self._keyframe_due = (seconds // KEYFRAME_SECONDS + 1) * KEYFRAME_SECONDS
         return True
 
     def drain(self) -> list[Packet]:
@@ -129,19 +140,24 @@ class VideoTrack:
                 packet.dts = packet.pts
         return self._with_durations(packets)
 
-    def _settings(self, model: av.VideoFrame, options: TrackOptions, lossless: bool, source: SourceInfo) -> Settings:
-        settings = merged(options.encoding.settings_for(self.encoder, lossless, options.low_delay), options.settings)
-        if options.is_streamed:
-            settings = merged(_NO_OTHER_KEYFRAMES.get(self.encoder, {"g": "9999"}), settings)
-        if is_hdr(model):
-            settings = merged(hdr_settings(source.side_data, self.encoder), settings)
-        if self.encoder == "ffv1" and min(self.conform.size) < 16:
-            settings["level"] = "1"  # Level 3 cuts a frame into slices.
+    def _settings(self, options: TrackOptions, lossless: bool, source: SourceInfo) -> Settings:
+        more = [
+            options.settings,
+            self.traits.forced_keyframes if options.is_streamed else {},
+            {"bf": "0"} if options.is_streamed and is_slow(self.rate) else {},
+            hdr_settings(source.side_data, self.traits) if is_hdr(self.model) else {},
+            self.traits.deep if depth(self.model) > 8 else {},
+            self.traits.tiny if min(self.conform.size) < _TINY_SIDE else {},
+        ]
+        settings = options.encoding.settings_for(self.encoder, lossless, options.low_delay, options.ceiling, more)
         return roi_settings(self.encoder, settings) if options.has_regions else settings
 
-    def _open(self, model: av.VideoFrame, options: TrackOptions, settings: Settings) -> None:
-        context = self.stream.codec_context
-        in_parallel = self.encoder == "libx264" and not options.low_delay
+    def _open(self, options: TrackOptions, settings: Settings) -> None:
+        context, model = self.stream.codec_context, self.model
+        known = {each.name for each in (*context.supported_options.generic, *context.supported_options.private)}
+        if unknown := [key for key in settings if key not in known]:
+            raise OptionError(f"the encoder {self.encoder} has no option {', '.join(map(repr, unknown))}")
+        in_parallel = self.traits.has_frame_threads and not options.low_delay
         context.width, context.height, context.pix_fmt = model.width, model.height, model.format.name
         context.sample_aspect_ratio = self.conform.pixel_aspect
         copy_colour_tags(model, context)
@@ -154,8 +170,6 @@ class VideoTrack:
             context.open()
         except (av.FFmpegError, ValueError) as error:
             raise OptionError(f"the encoder {self.encoder} cannot open: {reason(error)}") from None
-        if context.options:
-            raise OptionError(f"the encoder {self.encoder} has no option {', '.join(map(repr, context.options))}")
 
     def _with_durations(self, packets: list[Packet]) -> list[Packet]:
         for packet in packets:  # Not every encoder passes durations on, and the last frame's sets the video's end.
@@ -167,8 +181,8 @@ Tag = Callable[[VideoTrack, av.VideoFrame], av.VideoFrame]
 """Gives a frame its regions of interest. They are in the encoder's pixels, so this comes after any scaling."""
 
 
-def _time_base(container: str, encoder: str, source: SourceInfo) -> Fraction:
-    if encoder in ("mpeg1video", "mpeg2video") or container == "avi":
+def _time_base(container: str, traits: Traits, source: SourceInfo) -> Fraction:
+    if traits.ticks_by_frame or container == "avi":
         return 1 / source.rate
     ticks = _FIXED_CLOCKS.get(container, source.time_base)
-    return Fraction(1, 60000) if encoder == "mpeg4" and ticks.denominator > 65535 else ticks
+    return Fraction(1, traits.most_ticks) if traits.most_ticks and ticks.denominator > traits.most_ticks else ticks

@@ -1,0 +1,1 @@
+"""HLS and DASH. Both get the same fragmented MP4 segments, and differ only in the lists that name them."""
