@@ -1,12 +1,13 @@
 """Make the shipped networks. Each step skips what is done, so run it again to resume. docs/model.md has the data."""
 
 import argparse
+import subprocess
 from pathlib import Path
 
 from . import subject
 from .data.sources import SETS, Folders, gather
-from .material import VIEWED, Material, names_in
-from .teachers import attention, faces, features, motion
+from .material import MASKED, VIEWED, Material, for_attention_teacher, for_people_teacher, names_in
+from .teachers import attention, faces, features, motion, people
 
 MODELS = Path(__file__).parents[1] / "vidsal_av" / "models"
 GAZE_CLIPS = ("BQSquare", "BasketballDrill", "Keiba", "PartyScene", "hall", "mobile", "soccer")
@@ -31,7 +32,33 @@ def train_first_stage(folders: Folders) -> None:
     subject.train(Material(folders), folders.work / "objectness.pt", FIRST_STAGE_STEPS)
 
 
-STEPS = {step.__name__: step for step in (gather_pictures, fit_attention_teacher, train_first_stage)}
+def label_with_teachers(folders: Folders) -> None:
+    work = folders.work
+    features.extract(work, for_attention_teacher(work))
+    selfie = [
+        work / "mediapipe/bin/python",
+        "-m",
+        "training.teachers.selfie",
+        work,
+        *MASKED,
+        "seated",
+        "everyday",
+        "wider",
+    ]
+    subprocess.run(selfie, check=True)
+    people.label(work, names_in(work, *MASKED), for_people_teacher(work))
+    attention.label(work, names_in(work, *VIEWED), for_attention_teacher(work))
+
+
+def train_second_stage(folders: Folders) -> None:
+    material = Material(folders)
+    material.add_teachers_labels()
+    network = subject.train(material, folders.work / "objectness.pt", subject.STEPS)
+    subject.save(network, material, MODELS / "objectness.onnx")
+
+
+_IN_ORDER = (gather_pictures, fit_attention_teacher, train_first_stage, label_with_teachers, train_second_stage)
+STEPS = {step.__name__: step for step in _IN_ORDER}
 
 
 def main() -> None:

@@ -26,13 +26,33 @@ VIEWED = ("osie", "eyecrowd", "sun", "mit")
 MASKED = ("portraits", "selfies", "clothing", "coco-single", "coco-tiny", "coco-mini", "pedestrians")
 """The sets with published masks of people."""
 _LEAST_PEOPLE = 0.03  # Of the picture.
-_GRAPHICS_SHARE = 0.22
+_MOST_DOUBT = 0.42  # Of the people's area, where the teacher is not sure.
+_LEADING_FACE = 0.09  # Of the picture's height.
+_MOST_LEADING_FACES = 4
+_GRAPHICS_SHARE = 0.24
 _TALKING_SHARE = 0.04  # Of the scenes of people, those that are frames of talking clips.
 
 
 def names_in(work: Path, *sets: str) -> list[str]:
     images = Layer(work, "image")
     return [name for each in sets for name in images.names(each)]
+
+
+def led_by_people(work: Path, *sets: str) -> list[str]:
+    """The pictures that show a few people from near."""
+    faces, names = Layer(work, "faces"), []
+    for name in names_in(work, *sets):
+        heights = [bottom - top for _, top, _, bottom, score in faces[name] if score > 0.7]
+        names += [name] if 0 < len(heights) <= _MOST_LEADING_FACES and max(heights) > _LEADING_FACE else []
+    return names
+
+
+def for_people_teacher(work: Path) -> list[str]:
+    return names_in(work, "seated") + led_by_people(work, "everyday", "wider")
+
+
+def for_attention_teacher(work: Path) -> list[str]:
+    return names_in(work, *MASKED, "everyday", "things") + for_people_teacher(work) + names_in(work, "duts")[::3]
 
 
 class Material:
@@ -52,12 +72,35 @@ class Material:
         self._viewed = Mixture((Pool(work, names_in(work, *VIEWED), "attention"), 1))
         self._footage = Mixture((Pool(work, names_in(work, "everyday")), 1))
 
+        self._viewed_scenes = 1
+
+    def add_teachers_labels(self) -> None:
+        """Begins the second stage."""
+        work, sure = self._work, self._surely_outlined(for_people_teacher(self._work))
+
+        def people(names: list[str], may_hold_text: bool = False) -> Pool:
+            return Pool(work, names, "people", "attention", may_hold_text=may_hold_text, is_soft=True)
+
+        self._objects = Pool(work, names_in(work, "duts"), "subject", "attention")
+        self._people = Mixture(
+            (people(self._showing_people("coco-single", "coco-tiny", "coco-mini", "pedestrians")), 11),
+            (people(self._showing_people("portraits", "selfies", "clothing")), 19),
+            (people([name for name in sure if name.startswith("seated/")]), 47),
+            (people([name for name in sure if name.startswith("wider/")]), 8),
+            (people([name for name in sure if name.startswith("everyday/")], may_hold_text=True), 15),
+        )
+        self._footage = Mixture((Pool(work, names_in(work, "everyday"), "attention"), 1))
+        self._viewed = Mixture(
+            (self._viewed, 2), (self._footage, 6), (Pool(work, names_in(work, "things"), "attention"), 1)
+        )
+        self._viewed_scenes = 2
+
     def batch(self, random: Generator) -> Examples:
-        scenes = [object_scene(self._objects, random) for _ in range(5)]
+        scenes = [object_scene(self._objects, random) for _ in range(6 - self._viewed_scenes)]
         scenes += [crowd_scene(self._faces, self._objects, self._people, random)]
         scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=3)]
         scenes += [self._people_scene(random) for _ in range(4)]
-        scenes += [viewed_scene(self._viewed, random)]
+        scenes += [viewed_scene(self._viewed, random) for _ in range(self._viewed_scenes)]
         scenes = [self._with_any_graphics(scene, random) for scene in scenes]
         scenes += [face_scene(self._faces, random)]
         if random.random() < 0.5:
@@ -80,3 +123,11 @@ class Material:
     def _showing_people(self, *sets: str) -> list[str]:
         people = Layer(self._work, "people")
         return [name for name in names_in(self._work, *sets) if np.mean(people[name]) > 255 * _LEAST_PEOPLE]
+
+    def _surely_outlined(self, names: list[str]) -> list[str]:
+        people, sure = Layer(self._work, "people"), []
+        for name in names:
+            chances = people[name] / 255
+            doubt = np.mean((chances > 0.15) & (chances < 0.85))
+            sure += [name] if chances.mean() > _LEAST_PEOPLE and doubt < _MOST_DOUBT * chances.mean() else []
+        return sure

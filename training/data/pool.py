@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from vidsal_av.vision.arrays import Array
 
 from .store import Layer, unpacked
+
+_STEEPER = np.interp(np.arange(256), (70, 170), (0, 255)).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,21 @@ class Picture:
     people: Array | None = None
     persons: Array | None = None
     attention: Array | None = None
+    may_hold_text: bool = False
+    """Whether it may have captions of its own, which are not labelled."""
 
 
 class Pool:
-    """It reads only the `layers` that are named, so that labels which are made later do not change a stage."""
+    """It reads only the `layers` that are named, so that labels which are made later do not change a stage.
 
-    def __init__(self, work: Path, names: list[str], *layers: str) -> None:
+    With `is_soft`, the masks of people may be a teacher's, whose edges are made steeper.
+    """
+
+    def __init__(
+        self, work: Path, names: list[str], *layers: str, may_hold_text: bool = False, is_soft: bool = False
+    ) -> None:
+        self._is_soft = is_soft
+        self._may_hold_text = may_hold_text
         stored = {layer: Layer(work, layer) for layer in ("image", "faces", *layers)}
         self._pictures = [{layer: each.packed(name) for layer, each in stored.items()} for name in names]
 
@@ -34,7 +46,10 @@ class Pool:
         return len(self._pictures)
 
     def __getitem__(self, index: int) -> Picture:
-        return Picture(**{layer: unpacked(packed) for layer, packed in self._pictures[index].items() if packed})
+        layers = {layer: unpacked(packed) for layer, packed in self._pictures[index].items() if packed}
+        if self._is_soft:
+            layers["people"] = cv2.LUT(layers["people"], _STEEPER)
+        return Picture(**layers, may_hold_text=self._may_hold_text)
 
     def any(self, random: Generator) -> Picture:
         return self[random.integers(len(self))]
@@ -43,7 +58,7 @@ class Pool:
 class Mixture:
     """Draws from several pools, each with its weight."""
 
-    def __init__(self, *weighted: tuple[Pool, float]) -> None:
+    def __init__(self, *weighted: tuple["Pool | Mixture", float]) -> None:
         self._pools, weights = zip(*weighted, strict=True)
         self._chances = np.divide(weights, sum(weights))
 

@@ -46,7 +46,7 @@ class Layer:
     def missing(self, names: list[str]) -> Iterator[str]:
         """The names that have no array yet. What the caller stores meanwhile is committed, so a run can resume."""
         known = {name for (name,) in self._table.execute("select name from arrays")}
-        for count, name in enumerate((name for name in names if name not in known), 1):
+        for count, name in enumerate((name for name in dict.fromkeys(names) if name not in known), 1):
             yield name
             if count % _ROWS_PER_COMMIT == 0:
                 self.commit()

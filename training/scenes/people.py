@@ -18,6 +18,7 @@ from .scene import Scene, emptied, faces_on, pasted, placed, seen_through, warpe
 
 _PASSER_BY = 0.12  # Of the largest person's area. Whether smaller people are subjects is left open.
 _INLET = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+_BROAD = np.ones((7, 7), np.uint8)  # Where a teacher is unsure of so much, it is not just an edge.
 _SURE_FACE = 0.7
 
 
@@ -74,7 +75,8 @@ def _doubtful(people: Array) -> Array:
     areas = [cv2.contourArea(each) for each in outlines]
     filled = cv2.drawContours(cv2.morphologyEx(marked, cv2.MORPH_CLOSE, _INLET), outlines, -1, 1, cv2.FILLED)
     passers_by = [each for each, area in zip(outlines, areas, strict=True) if area < _PASSER_BY * max(areas)]
-    return cv2.drawContours(filled - marked, passers_by, -1, 1, cv2.FILLED).astype(np.float32)
+    unsure = cv2.morphologyEx(((people > 0.05) & (people < 0.95)).view(np.uint8), cv2.MORPH_OPEN, _BROAD)
+    return cv2.drawContours((filled - marked) | unsure, passers_by, -1, 1, cv2.FILLED).astype(np.float32)
 
 
 def _in_a_setting(scene: Scene, objects: Pool, rooms: Pool, random: Generator) -> Scene:

@@ -65,6 +65,7 @@ def seen_through(picture: Picture, mask: Array | None, matrix: Array) -> Scene:
     scene = Scene(
         viewed(picture.image, matrix),
         faces=np.column_stack([corners.mean(axis=1) @ matrix[:, :2].T + matrix[:, 2], sizes, picture.faces[:, 4]]),
+        text_known=NOTHING if picture.may_hold_text else EVERYTHING,
         faces_known=warped(np.full(own_size[::-1], 255, np.uint8), matrix, cv2.BORDER_CONSTANT),
     )
     if picture.attention is not None:
