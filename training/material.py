@@ -1,6 +1,7 @@
 """What the objectness network is shown, in each stage of its training."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +73,7 @@ class Material:
         self._viewed = Mixture((Pool(work, names_in(work, *VIEWED), "attention"), 1))
         self._footage = Mixture((Pool(work, names_in(work, "everyday")), 1))
 
-        self._viewed_scenes = 1
+        self._is_first_stage = True
 
     def add_teachers_labels(self) -> None:
         """Begins the second stage."""
@@ -93,20 +94,23 @@ class Material:
         self._viewed = Mixture(
             (self._viewed, 2), (self._footage, 6), (Pool(work, names_in(work, "things"), "attention"), 1)
         )
-        self._viewed_scenes = 2
+        self._is_first_stage = False
 
     def batch(self, random: Generator) -> Examples:
-        scenes = [object_scene(self._objects, random) for _ in range(6 - self._viewed_scenes)]
+        viewed = 1 if self._is_first_stage else 2
+        scenes = [object_scene(self._objects, random) for _ in range(6 - viewed)]
         scenes += [crowd_scene(self._faces, self._objects, self._people, random)]
         scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=3)]
         scenes += [self._people_scene(random) for _ in range(4)]
-        scenes += [viewed_scene(self._viewed, random) for _ in range(self._viewed_scenes)]
+        scenes += [viewed_scene(self._viewed, random) for _ in range(viewed)]
         scenes = [self._with_any_graphics(scene, random) for scene in scenes]
-        scenes += [face_scene(self._faces, random)]
-        if random.random() < 0.5:
-            scenes += [pick_scene(self._people, self._groups, random)]
+        face = partial(face_scene, self._faces)
+        pick = partial(pick_scene, self._people, self._groups)
+        screen = partial(screen_scene, self._screens, self._rooms, self._people, self._footage)
+        if self._is_first_stage:
+            scenes += [face(random), (pick if random.random() < 0.5 else screen)(random)]
         else:
-            scenes += [screen_scene(self._screens, self._rooms, self._people, self._footage, random)]
+            scenes += [(face if random.random() < 0.55 else screen)(random), pick(random)]
         return Examples.of([replace(scene, image=degrade(scene.image, random)) for scene in scenes], self._pull)
 
     def _people_scene(self, random: Generator) -> Scene:
