@@ -61,7 +61,7 @@ def crop(
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
 ) -> CropResult:
-    """Reframe a video or image around its subject. Ending in .json, .mlt, .xml or .fcpxml, it gets only the plan.
+    """Reframe a video or image around its subject. Named as for --save-path, the output is only the plan.
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
@@ -79,7 +79,7 @@ def crop(
         ignore: A zone, such as a logo, that does not draw the window.
         strength: Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only.
         ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
-        save_path: Write the plan: as .json for --path, or as .mlt, .xml or .fcpxml.
+        save_path: Write the plan: as .json for --path, or as .mlt, .kdenlive, .xml or .fcpxml.
         save_filter: Write the crop path as a filter script for ffmpeg.
         review: Write a page that plays the plan and helps to correct it (.html).
         path: Render this crop path instead of analysing.

@@ -216,14 +216,16 @@ def test_an_analysis_suits_only_its_own_object(store, tmp_path):
         vidsal.mask("s3://media/twins/other.mkv", tmp_path / "other.jsonl", analysis=tmp_path / "seen.mkv")
 
 
-def test_an_object_that_is_replaced_is_not_spliced(store, tmp_path):
-    old, new = (write(tmp_path / f"{end}.ts", sliding(400, end=end, size=(64, 36))[0]) for end in (0.5, 0.7))
+def test_a_job_on_an_object_that_is_replaced_writes_nothing(store, tmp_path, monkeypatch):
+    old, new = (write(tmp_path / f"{end}.ts", sliding(24, end=end)[0], options={"crf": "1"}) for end in (0.5, 0.7))
     store.upload_file(old, "media", "replaced.ts")
 
-    def replace(progress):
-        if progress.done < 0.05:
-            store.upload_file(new, "media", "replaced.ts")
+    def read_and_replace(file, buffer, read=StoredFile.readinto):
+        count = read(file, buffer)
+        store.upload_file(new, "media", "replaced.ts")
+        return count
 
+    monkeypatch.setattr(StoredFile, "readinto", read_and_replace)
     with pytest.raises(vidsal.InputError, match="changed while it was read"):
-        vidsal.mask("s3://media/replaced.ts", tmp_path / "out.mkv", chain="fast", progress=replace)
+        vidsal.mask("s3://media/replaced.ts", tmp_path / "out.mkv", chain="fast")
     assert not (tmp_path / "out.mkv").exists()

@@ -168,3 +168,15 @@ def test_a_playlist_on_the_web_opens_no_local_file(clip, tmp_path):
     (tmp_path / "a.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nfile://{clip}\n#EXT-X-ENDLIST\n")
     with serving(tmp_path) as (address, _), pytest.raises(vidsal.InputError):
         vidsal.mask(f"{address}/a.m3u8", tmp_path / "out.mkv")
+
+
+@needs_ffmpeg
+@pytest.mark.filterwarnings("error")
+def test_a_stream_over_tcp_gives_no_python_warning(clip, tmp_path):
+    def send(data):
+        with server.accept()[0] as connection:
+            connection.sendall(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=send, args=[ffmpeg("-i", clip, "-c", "copy", "-f", "mpegts", "-")]).start()
+        assert vidsal.mask(f"tcp://127.0.0.1:{server.getsockname()[1]}", tmp_path / "out.mkv").frames == 24

@@ -1,47 +1,17 @@
 """Plans for editing programs, and the review page."""
 
 import shutil
-import subprocess
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
-import numpy as np
 import opentimelineio as otio
 import pytest
-from footage import ffmpeg, needs_ffmpeg, pictures, sliding, write
+from editors import ODD, difference
+from footage import ffmpeg, needs_ffmpeg
 from people import planned
 from playwright.sync_api import sync_playwright
 
 import vidsal_av as vidsal
-
-ODD = "a <b> & 'c' %20 #1?.mp4"
-
-
-def difference(first, second):
-    first, second = (pictures(each, "gray").astype(int) for each in (first, second))
-    assert first.shape == second.shape
-    return np.abs(first - second).mean(axis=(1, 2))
-
-
-def melt(project):
-    line = ["xvfb-run", "-a", "melt", project, "-silent", "-consumer", f"avformat:{project}.mp4", "vcodec=libx264"]
-    subprocess.run([*line, "crf=10", "preset=ultrafast"], check=True, capture_output=True, stdin=subprocess.DEVNULL)
-    return f"{project}.mp4"
-
-
-@pytest.mark.skipif(not shutil.which("melt"), reason="the melt program is not installed")
-@pytest.mark.parametrize("case", ["speaker", "split", "pan", "turned"])
-def test_melt_renders_our_own_crop(talk, tmp_path, case):
-    options = {"size": "180x320", "save_path": tmp_path / "plan.mlt"}
-    if case in ("pan", "turned"):
-        images = sliding(40, 0.2, 0.8, size=(640, 360))[0]
-        images = [np.ascontiguousarray(np.rot90(each, -1)) for each in images] if case == "turned" else images
-        source = write(tmp_path / ODD, images, turn=(90,) if case == "turned" else None)
-    else:
-        source = talk
-        options |= {"fit": "split" if case == "split" else "crop", "analysis": talk.with_suffix(".mkv")}
-    vidsal.crop(source, tmp_path / "ours.mp4", **options)
-    assert difference(tmp_path / "ours.mp4", melt(tmp_path / "plan.mlt")).max() < 8
 
 
 @needs_ffmpeg

@@ -125,6 +125,13 @@ def remove(url: str) -> None:
         store.rm_file(path)
 
 
+class ChangedError(OSError):
+    """The file is no longer the one that was opened."""
+
+    def __init__(self) -> None:
+        super().__init__("it was replaced or changed while it was read")
+
+
 class StoredFile(io.RawIOBase):
     """Reads ranges of one version of an object. They grow as it is read straight on."""
 
@@ -160,7 +167,7 @@ class StoredFile(io.RawIOBase):
                 )
             if state_of(self._url) != self._state:
                 self._block = b""
-                raise OSError("it was replaced while it was being read")
+                raise ChangedError
             self._block_start, offset = self._place, 0
         data = self._block[offset : offset + len(buffer)] if self._place < self._size else b""
         buffer[: len(data)] = data

@@ -2,19 +2,25 @@
 
 from xml.etree.ElementTree import Element
 
+from vidsal_av.media.pixels.colour import HLG, PQ
 from vidsal_av.media.timecode import drops_frames, frames_of
 
+from .media import SoundTrack
 from .timeline import Clip, Timeline, document, element
+
+_HDR_SPACES = {PQ: "9-16-9 (Rec. 2020 PQ)", HLG: "9-18-9 (Rec. 2020 HLG)"}
 
 
 def fcpxml_project(timeline: Timeline) -> str:
     root = element(None, "fcpxml", version="1.9")
     media = timeline.media
     resources = element(root, "resources")
-    for id, (width, height) in (("output", timeline.output), ("picture", timeline.picture)):
-        element(resources, "format", id=id, frameDuration=_time(1, timeline), width=width, height=height)
-    sound = {"hasAudio": 1, "audioSources": 1, "audioChannels": media.sound_channels, "audioRate": media.sample_rate}
-    times = {"start": _source_time(0, timeline), "duration": _time(media.frames, timeline)}
+    hdr = {"colorSpace": _HDR_SPACES[media.transfer]} if media.transfer in _HDR_SPACES else {}
+    for id, (width, height) in (("output", timeline.output), ("picture", media.pixels)):
+        shape = element(resources, "format", id=id, frameDuration=_time(1, timeline), width=width, height=height, **hdr)
+        if id == "picture" and media.pixel_aspect != 1:
+            shape.attrib |= {"paspH": str(media.pixel_aspect.numerator), "paspV": str(media.pixel_aspect.denominator)}
+    times = {"start": _source_time(0, timeline), "duration": _time(timeline.source_frames, timeline)}
     asset = element(
         resources,
         "asset",
@@ -23,11 +29,12 @@ def fcpxml_project(timeline: Timeline) -> str:
         hasVideo=1,
         format="picture",
         **times,
-        **(sound if media.sound_channels else {}),
+        **_sound(media.sounds),
     )
     element(asset, "media-rep", kind="original-media", src=media.path.as_uri())
-    project = element(element(element(root, "library"), "event", name="vidsal"), "project", name=media.path.stem)
-    length = _time(timeline.end - timeline.first, timeline)
+    library = element(root, "library", **({"colorProcessing": "wide-hdr"} if hdr else {}))
+    project = element(element(library, "event", name="vidsal"), "project", name=media.path.stem)
+    length = _time(timeline.length, timeline)
     spine = element(
         element(project, "sequence", format="output", duration=length, tcStart="0s", tcFormat="NDF"), "spine"
     )
@@ -44,6 +51,13 @@ def fcpxml_project(timeline: Timeline) -> str:
                 value=marker.text,
             )
     return document(root, "<!DOCTYPE fcpxml>\n")
+
+
+def _sound(tracks: list[SoundTrack]) -> dict[str, int]:
+    if not tracks:
+        return {}
+    channels = sum(track.channels for track in tracks)
+    return {"hasAudio": 1, "audioSources": len(tracks), "audioChannels": channels, "audioRate": tracks[0].sample_rate}
 
 
 def _add_clip(parent: Element, timeline: Timeline, clip: Clip, **placing: object) -> Element:
@@ -66,7 +80,8 @@ def _add_clip(parent: Element, timeline: Timeline, clip: Clip, **placing: object
         for side, pixels in zip(("left", "top", "right", "bottom"), zip(*edges, strict=True), strict=True):
             _animate(trim, side, [f"{100 * each / height:.4f}" for each in pixels], timeline, clip)
     element(item, "adjust-conform", type="none")
-    transform = element(item, "adjust-transform", scale=f"{clip.scale:.6f} {clip.scale:.6f}")
+    scale = clip.scale * timeline.media.magnification()
+    transform = element(item, "adjust-transform", scale=f"{scale:.6f} {scale:.6f}")
     positions = []
     for _, x, y in clip.keyframes:  # From the output's middle, upwards, in hundredths of its height.
         left, top = clip.picture_corner(x, y)
@@ -85,10 +100,10 @@ def _animate(parent: Element, name: str, values: list[str], timeline: Timeline, 
 
 
 def _time(frames: int, timeline: Timeline) -> str:
-    rate = timeline.media.rate
+    rate = timeline.rate
     return f"{frames * rate.denominator}/{rate.numerator}s"
 
 
 def _source_time(frame: int, timeline: Timeline) -> str:
     """A source's clock starts at its timecode."""
-    return _time(frame + (frames_of(timeline.media.timecode or "", timeline.media.rate) or 0), timeline)
+    return _time(frame + (frames_of(timeline.media.timecode or "", timeline.rate) or 0), timeline)

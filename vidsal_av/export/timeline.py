@@ -1,32 +1,24 @@
 """A crop path as an editor's timeline holds it: clips on whole frames, each with a few straight keyframes."""
 
+import itertools
 import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 
+from vidsal_av.core.errors import OptionError
+from vidsal_av.media.span import Span
 from vidsal_av.reframe.path import SLACK_SECONDS, CropPath, Pane
 from vidsal_av.reframe.view import Window
 from vidsal_av.vision.arrays import Size
 
+from .media import Media
+
 _TOLERANCE = 0.002  # Of the window's width: how far the straight lines may stray from the eased path.
-
-
-@dataclass(frozen=True)
-class Media:
-    """The source, as an editing program will find it."""
-
-    path: Path
-    rate: Fraction
-    frames: int
-    timecode: str | None
-    sound_channels: int
-    sample_rate: int
 
 
 @dataclass(frozen=True)
@@ -64,11 +56,20 @@ class Marker:
 @dataclass(frozen=True)
 class Timeline:
     media: Media
-    picture: Size
+    rate: Fraction
+    source_frames: int
     output: Size
     shots: list[list[Clip]]
     """Each shot's panes, lowest first."""
     markers: list[Marker]
+
+    @property
+    def picture(self) -> Size:
+        return self.media.picture
+
+    @property
+    def length(self) -> int:
+        return self.end - self.first
 
     @property
     def first(self) -> int:
@@ -83,30 +84,36 @@ class Timeline:
         return [[shot[depth] for shot in self.shots if depth < len(shot)] for depth in range(max(map(len, self.shots)))]
 
 
-def timeline_of(path: CropPath, media: Media) -> Timeline:
-    def frame_at(seconds: float) -> int:
-        return min(max(math.ceil((seconds - 2 * SLACK_SECONDS) * media.rate), 0), media.frames)
+def timeline_of(path: CropPath, media: Media, span: Span, rate: Fraction, source: Span) -> Timeline:
+    """The part of the path within `span`. `source` runs from the editor's frame 0 to the end of the picture."""
+    source_frames = max(round((source.end - source.start) * rate), 1)
 
-    firsts = [frame_at(path.start), *(frame_at(shot.start) for shot in path.shots[1:])]
-    ends = [*firsts[1:], media.frames if path.end is None else frame_at(path.end)]
+    def frame_at(seconds: float, least: int = 0, most: int = source_frames) -> int:
+        return math.ceil(min(max((seconds - source.start - 2 * SLACK_SECONDS) * rate, least), most))
+
+    part = Span(max(path.start, span.start), min(path.end or math.inf, span.end))
+    first, end = frame_at(part.start), frame_at(part.end)
+    if first >= end:
+        raise OptionError(
+            f"the crop path runs {Span(path.start, path.end or math.inf)}, where there is no frame to show"
+        )
+    edges = [first, *(frame_at(shot.start, first, end) for shot in path.shots[1:]), end]
     shots = [
         [
-            _clip(pane, into, shot.start, range(first, end), media.rate)
+            _clip(pane, into, shot.start, frames, rate, source.start)
             for pane, into in shot.placed_panes(path.output.size)
         ]
-        for shot, first, end in zip(path.shots, firsts, ends, strict=True)
-        if first < end
+        for shot, frames in zip(path.shots, itertools.starmap(range, itertools.pairwise(edges)), strict=True)
+        if frames
     ]
-    markers = [
-        Marker(frame_at(each.start), max(frame_at(each.end), frame_at(each.start) + 1), each.reason)
-        for each in path.doubts
-    ]
-    return Timeline(media, path.source.size, path.output.size, shots, markers)
+    doubted = [(frame_at(each.start, first, end), frame_at(each.end, first, end), each.reason) for each in path.doubts]
+    markers = [Marker(*each) for each in doubted if each[0] < each[1]]
+    return Timeline(media, rate, source_frames, path.output.size, shots, markers)
 
 
-def _clip(pane: Pane, into: Window, start: float, frames: range, rate: Fraction) -> Clip:
+def _clip(pane: Pane, into: Window, start: float, frames: range, rate: Fraction, zero: float) -> Clip:
     frames_to_try = frames if len(pane.keyframes) > 1 else frames[:1]
-    places = np.array([pane.position(max(float(frame / rate), start), start) for frame in frames_to_try])
+    places = np.array([pane.position(max(zero + float(frame / rate), start), start) for frame in frames_to_try])
     kept = {0}
     for values in (each for each in places.T if np.ptp(each) > 0):
         # Time is stretched so far that the distance from a line is, in effect, the error in place.

@@ -11,7 +11,7 @@ from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.options import FileName, file_option, group, option
 from vidsal_av.export.ffmpeg import ffmpeg_script
-from vidsal_av.export.formats import PATH_KINDS, PROJECTS, path_text
+from vidsal_av.export.formats import PATH_KINDS, PROJECTS
 from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of, path_of
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
@@ -31,6 +31,7 @@ from vidsal_av.vision.arrays import Size
 from .corrections import Following
 from .delivery import Streaming
 from .job import Job
+from .projects import NEEDS_A_FILE, Projects
 from .reviewing import Review
 
 Paths = dict[str, CropPath]
@@ -49,7 +50,7 @@ class CropResult(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class CropJob(Job[CropResult]):
-    """Reframe a video or image around its subject. Ending in .json, .mlt, .xml or .fcpxml, it gets only the plan.
+    """Reframe a video or image around its subject. Named as for --save-path, the output is only the plan.
 
     Example: vidsal crop talk.mp4 -o short.mp4 --aspect 9:16
     """
@@ -59,7 +60,9 @@ class CropJob(Job[CropResult]):
         None, "Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only."
     )
     streaming: Streaming = group(Streaming())
-    save_path: FileName | None = file_option(None, "Write the plan: as .json for --path, or as .mlt, .xml or .fcpxml.")
+    save_path: FileName | None = file_option(
+        None, "Write the plan: as .json for --path, or as .mlt, .kdenlive, .xml or .fcpxml."
+    )
     save_filter: FileName | None = file_option(None, "Write the crop path as a filter script for ffmpeg.")
     review: FileName | None = file_option(None, "Write a page that plays the plan and helps to correct it (.html).")
     path: FileName | None = file_option(None, "Render this crop path instead of analysing.")
@@ -82,7 +85,7 @@ class CropJob(Job[CropResult]):
         if self.review and kind_of(self.review) not in ("html", "htm"):
             raise OptionError(f"a review is a web page: end {name_of(self.review)} in .html")
         if any(kind in PROJECTS for _, kind in self._path_files()) and path_of(self.input) is None:
-            raise OptionError("an editor's project points at its source, so the input must be a file")
+            raise OptionError(NEEDS_A_FILE)
 
     def targets(self) -> list[Destination]:
         names = filter(None, (self.output, self.save_path, self.save_filter, self.review))
@@ -93,12 +96,12 @@ class CropJob(Job[CropResult]):
 
     def work(self, session: Session) -> CropResult:
         renders = kind_of(self.output, self.encoding.format) not in PATH_KINDS
-        paths = self._follow_saved(session, renders) if self.path else self._plan(session, renders)
-        whole = session.shots and self.end is None
-        end = session.shots[-1].end if whole else session.info.duration or self.span.end
+        kinds = [kind for _, kind in self._path_files() if kind in PROJECTS]
+        projects = Projects(self.input, self.opening, session, kinds) if kinds else None
+        paths = self._follow_saved(session, renders, projects) if self.path else self._plan(session, renders)
         for label, path in paths.items():
             for name, kind in self._path_files():
-                text = path_text(path, kind, session.info, path_of(self.input), end)
+                text = projects.text(path, kind) if projects and kind in kinds else path.to_json()
                 session.staging.write(labelled(name, label), text.encode())
             if self.save_filter:
                 session.staging.write(labelled(self.save_filter, label), ffmpeg_script(path, self.crop.pad).encode())
@@ -140,11 +143,13 @@ class CropJob(Job[CropResult]):
                 review.write(labelled(self.review, label), path)
         return paths
 
-    def _follow_saved(self, session: Session, renders: bool) -> Paths:
+    def _follow_saved(self, session: Session, renders: bool, projects: Projects | None) -> Paths:
         saved = CropPath.load(self.path or "")
         if saved.fingerprint and not session.is_of(saved.fingerprint):
             mend = f"to use it on {session.info.name}, delete its fingerprint"
             raise OptionError(f"{name_of(self.path or '')} was planned for another video, stream or rate; {mend}")
+        if projects:  # A project holds just the part that the path is for.
+            _check_suits(saved, max(projects.media.first_time, saved.start, self.span.start), projects.media.picture)
         paths = {label: saved.at_size(size) for label, (_, size) in self.crop.variants().items()}
         if renders:
             sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items()]
@@ -168,10 +173,14 @@ def _planned(plan: int, size: Size | None, frame: Frame) -> View:
 
 
 def _saved(path: CropPath, frame: Frame) -> View:
-    start, end = path.shots[0].start, path.end or math.inf
-    if not start - 0.05 <= frame.time < end:
-        mend = "give --start or --end"
-        raise OptionError(f"the crop path runs {Span(start, end)}, but a frame is at {frame.time:g} s: {mend}")
-    if frame.size != path.source.size:
-        raise OptionError("the crop path is for a {}x{} picture, not {}x{}".format(*path.source.size, *frame.size))
+    _check_suits(path, frame.time, frame.size)
     return path.view(frame.time)
+
+
+def _check_suits(path: CropPath, time: float, size: Size) -> None:
+    start, end = path.shots[0].start, path.end or math.inf
+    if not start - 0.05 <= time < end:
+        mend = "give --start or --end"
+        raise OptionError(f"the crop path runs {Span(start, end)}, but a frame is at {time:g} s: {mend}")
+    if size != path.source.size:
+        raise OptionError("the crop path is for a {}x{} picture, not {}x{}".format(*path.source.size, *size))

@@ -44,7 +44,8 @@ def shown_size(frame: av.VideoFrame, pixel_aspect: Fraction) -> Size:
     return round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1))
 
 
-def _orientation(frame: av.VideoFrame) -> tuple[int, ...]:
+def orientation(frame: av.VideoFrame) -> tuple[int, ...]:
+    """The signs of its display matrix's a, b, c and d, if it has one."""
     if not (matrix := side_data(frame).get("DISPLAYMATRIX")):
         return ()
     corner = np.frombuffer(matrix, np.int32)[[0, 1, 3, 4]].astype(float)
@@ -94,7 +95,7 @@ class Upright:
             check_size(frame.width, frame.height)
             ready, self._kind = self.flush(), kind
         if self._first is None:
-            self._turn = _TURNS.get(_orientation(frame), [])
+            self._turn = _TURNS.get(orientation(frame), [])
         if frame.format.name not in _PLANAR and (frame.interlaced_frame or needs_usual_matrix(frame)):
             frame = _unpacked(frame)
         progressive = [frame]

@@ -58,7 +58,10 @@ class HlsStream(Bytes):
             return io.BytesIO()
 
     def cues(self, number: int, stream: Stream, origin: Fraction) -> Iterator[Packet]:
-        return cues_of(map(self._subtitle_segment, self._subtitles[number]), stream, origin)
+        try:
+            yield from cues_of(map(self._subtitle_segment, self._subtitles[number]), stream, origin)
+        except av.FFmpegError:
+            self.gaps += 1
 
     def note_loss(self, error: OSError) -> None:
         self._lost_in_a_row += 1

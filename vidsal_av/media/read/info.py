@@ -30,6 +30,10 @@ class SourceInfo:
     """Whether what has been read is gone for good."""
     cut_short: bool = False
     """Whether the file is shorter than its header says."""
+    decodes_before_zero: bool = False
+    """Whether the first picture's decoding time lies before the file's own 0."""
+    first_image: int | None = None
+    """The number of the first of numbered images."""
     container: InputContainer | None = None
     video: VideoStream | None = None
     """None for images, which have no other tracks."""

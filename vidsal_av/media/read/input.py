@@ -14,12 +14,13 @@ from av.stream import Disposition, Stream
 from av.video import VideoStream
 
 from vidsal_av.core.errors import InputError, OptionError, reason
+from vidsal_av.core.storage import ChangedError
 from vidsal_av.media.pixels.upright import check_size
 
 from .fingerprint import Fingerprint, OpeningChecks, file_hash, hash_of
 from .info import SourceInfo
 from .packets import Packet, continued
-from .source_bytes import Bytes, ChangedError
+from .source_bytes import Bytes
 from .timeline import Timeline, exact
 from .truncation import is_cut_short
 
@@ -71,6 +72,7 @@ class Input:
             indexed=seekable and self.format in _SEEKS_BY_TIME,
             live=not seekable and not (file and file.is_remote and self.timeline.duration),
             cut_short=seekable and self._is_cut_short(),
+            decodes_before_zero=any((packet.dts or 0) < 0 for packet in opening[-1:]),
             container=self.container,
             video=self.video,
             covers={packet.stream.index: bytes(packet) for packet in opening if is_cover(packet.stream)},

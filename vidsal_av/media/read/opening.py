@@ -4,14 +4,14 @@ import io
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any
 
 import av
 from av.container import InputContainer
 
 from vidsal_av.core.errors import InputError, reason
-from vidsal_av.core.storage import STREAMING_SCHEMES, WEB_SCHEMES, StoredFile, is_stored, scheme_of, state_of
+from vidsal_av.core.storage import STREAMING_SCHEMES, WEB_SCHEMES, StoredFile, is_stored, scheme_of
 from vidsal_av.media.names import Source, can_seek, name_of
 from vidsal_av.media.network import SILENCE_SECONDS, streaming_settings
 
@@ -21,6 +21,7 @@ _DEVICES = {"v4l2", "video4linux2", "avfoundation", "dshow", "x11grab", "gdigrab
 _LISTS = {"concat", "hls", "dash", "imf", "sdp", "webm_dash_manifest", "vobsub"}
 _TEXT = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as ANSI art.
 _WEB_OPTIONS = ("headers", "cookies", "user_agent", "referer")  # They are for our own client.
+_TLS_SCHEMES = ("tls", "rtmps", "rtsps", "rtsp")  # An RTSP server may redirect to RTSPS.
 _WATCHED_BYTES = 4096
 # In PyAV 18, a title that is not UTF-8 stops a file from opening unless this is given. Later ones do not take it.
 _LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
@@ -39,9 +40,8 @@ def open_bytes(source: Source, options: Mapping[str, str], closing: ExitStack) -
         if scheme_of(source) in WEB_SCHEMES:
             return _open_on_web(str(source), options, closing)
         if is_stored(source):
-            has_changed = _watch_object(str(source))
             stored = closing.enter_context(StoredFile(str(source)))
-            return Bytes(stored, name, read_head(stored), has_changed)
+            return Bytes(stored, name, read_head(stored))
         file = closing.enter_context(io.FileIO(0, closefd=False) if source == "-" else io.FileIO(source))
         has_changed = _watch_file(file)
         return Bytes(file, name, read_head(file), has_changed)
@@ -57,18 +57,6 @@ def _open_on_web(url: str, options: Mapping[str, str], closing: ExitStack) -> By
     file = closing.enter_context(WebFile(WebClient(url, options), url))
     head = read_head(file)
     return (HlsStream if b"#EXTM3U" in head[:16] else Bytes)(file, name_of(url), head)
-
-
-def _watch_object(url: str) -> Callable[[], bool]:
-    """Gives what says whether another object has taken its place."""
-    first = state_of(url)
-
-    def has_changed() -> bool:
-        with suppress(OSError):
-            return state_of(url) not in (first, None)
-        return False
-
-    return has_changed
 
 
 def _watch_file(file: io.FileIO) -> Callable[[], bool]:
@@ -94,7 +82,8 @@ def open_container(
     settings = ({"analyzeduration": "100000", "fpsprobesize": "0"} if live else {}) | dict(options)
     try:
         if isinstance(source, str):
-            settings = streaming_settings() | settings
+            unused = () if scheme_of(source) in _TLS_SCHEMES else ("tls_verify", "ca_file")  # PyAV would warn of them.
+            settings = {key: value for key, value in streaming_settings().items() if key not in unused} | settings
             return av.open(source, "r", format, container_options=settings, timeout=SILENCE_SECONDS, **_LENIENT)
         # FFmpeg reads only through our file objects, and may open nothing by itself.
         settings = {key: value for key, value in settings.items() if key not in _WEB_OPTIONS}

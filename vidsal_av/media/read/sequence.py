@@ -13,7 +13,7 @@ import av
 
 from vidsal_av.core import storage
 from vidsal_av.core.errors import InputError, OptionError, reason
-from vidsal_av.media.names import FRAME_NUMBER, PlainPath, PlainUrl, Source, name_of, path_of, renamed
+from vidsal_av.media.names import FRAME_NUMBER, PlainPath, PlainUrl, Source, file_name, name_of, path_of, renamed
 from vidsal_av.media.span import ALL_OF_IT, Span
 
 from .fingerprint import Fingerprint, file_hash, hash_of
@@ -60,6 +60,8 @@ class SequenceReader:
         self._files, self._open, self.seconds_read = files, open, 0.0
         with closing(open(files[0])) as first:
             self.info = replace(first.info, name=name, container=None, video=None, indexed=True)
+        before, _, after = FRAME_NUMBER.split(file_name(name), 1)
+        self.info = replace(self.info, first_image=int(file_name(files[0]).removeprefix(before).removesuffix(after)))
         self.info = replace(self.info, rate=rate, time_base=1 / rate, duration=float(len(files) / rate))
 
     def read(self, span: Span, sound: bool, passthrough: Passthrough) -> Iterator[av.VideoFrame]:

@@ -9,19 +9,12 @@ from typing import Any
 
 from av.stream import Stream
 
-from vidsal_av.core.storage import scheme_of
+from vidsal_av.core.storage import ChangedError, scheme_of
 from vidsal_av.media.names import can_seek
 
 from .packets import Packet
 
 _HEAD_BYTES = 256
-
-
-class ChangedError(OSError):
-    """The file is no longer the one that was opened."""
-
-    def __init__(self) -> None:
-        super().__init__("it changed while it was read")
 
 
 def read_up_to(read: Callable[[int], bytes], size: int) -> bytes:

@@ -7,7 +7,8 @@ import re
 from contextlib import closing
 from http.client import HTTPException, HTTPResponse
 
-from .source_bytes import ChangedError
+from vidsal_av.core.storage import ChangedError
+
 from .web_client import PAST_THE_END, PassingError, WebClient, persistently
 
 _READ_THROUGH_BYTES = 1 << 17  # Skipping this far costs less than a new request.
