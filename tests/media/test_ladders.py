@@ -189,6 +189,17 @@ def test_sound_keeps_its_place_between_silences(tmp_path, name, codec):
     assert len(samples) / 48000 == pytest.approx(9, abs=0.06)
 
 
+def test_all_of_a_recorder_s_many_channels_are_heard(clip, tmp_path):
+    samples = np.zeros((48000, 9), np.int16)
+    samples[:, 8] = 30000 * np.sin(np.arange(48000) / 20)
+    samples.tofile(tmp_path / "raw")
+    sound = "-f", "s16le", "-ac", 9, "-ar", 48000, "-i", tmp_path / "raw"
+    ffmpeg("-i", clip, *sound, "-map", "0:v", "-map", "0:a", "-map", 1, "-c", "copy", tmp_path / "in.mkv")
+    vidsal.encode(tmp_path / "in.mkv", tmp_path / "a.m3u8", ladder="90", chain="fast")
+    with av.open(joined(tmp_path / "a-hls/media-2.m3u8")) as container:
+        assert max(np.frombuffer(each.planes[0], np.float32, each.samples).max() for each in container.decode()) > 0.1
+
+
 def test_a_long_pause_can_be_cancelled(tmp_path):
     source = write(tmp_path / "in.mkv", sliding(4)[0], times=[0, 0.04, 0.08, 80000])
     cancel = threading.Event()

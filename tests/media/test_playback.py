@@ -37,6 +37,8 @@ class Awkward:
     sound: str | None = "anull"
     rate: float = 24
     seconds: float = 6
+    length: float | None = None
+    """Of the ladder, where that differs."""
     shows: dict = field(default_factory=lambda: {4.5: 4, 1.5: 1})
     options: dict = field(default_factory=dict)
 
@@ -53,13 +55,14 @@ SOURCES = [
     Awkward("short-picture.mp4", picture="trim=0:1", seconds=10, shows={8.5: 0}),
     Awkward("short-sound.mov", sound="atrim=0:1", seconds=10, shows={8.5: 8, 0.5: 0}),
     Awkward("late-and-broken-sound.mkv", sound="aselect='between(t,2,3)+gt(t,9)'", seconds=10, shows={6.5: 6, 0.5: 0}),
-    Awkward("ended-sound.mp4", sound="atrim=0:1", shows={1.5: 4}, options={"start": 3}),
+    Awkward("ended-sound.mp4", sound="atrim=0:1", length=3, shows={1.5: 4}, options={"start": 3}),
     Awkward("side-speakers.mp4", sound="aformat=channel_layouts=5.1(side)"),
     Awkward("four-channels.mov", "-c:a pcm_s24le -ar 96000", sound="aformat=channel_layouts=quad"),
     Awkward("seven-one.mkv", "-c:a flac", sound="aformat=channel_layouts=7.1"),
     Awkward("telephone.avi", "-c:v mjpeg -c:a pcm_mulaw -ar 8000", rate=15),
     Awkward("tall-and-odd.mkv", "-c:v ffv1 -pix_fmt yuv444p", picture="scale=73:129,setsar=1", rate=30000 / 1001),
-    Awkward("blink.mp4", seconds=0.3, shows={0.1: 0}),
+    Awkward("blink.mp4", seconds=0.125, length=0.4, shows={0.2: 0}),
+    Awkward("one-slide.mp4", rate=1, seconds=1, shows={0.5: 0}),
     Awkward("one-frame.mp4", sound=None, seconds=0.04, shows={}),
 ]
 
@@ -113,7 +116,7 @@ def play(site):
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_an_awkward_source_plays_and_seeks(play, tmp_path, source):
-    file, length = made(source, tmp_path), source.seconds - source.options.get("start", 0)
+    file, length = made(source, tmp_path), source.length or source.seconds
     for ending in ("m3u8", "mpd"):
         page = play(file, ending, **source.options)
         for time, second in source.shows.items():

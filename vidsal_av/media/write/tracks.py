@@ -16,6 +16,7 @@ from av.video import VideoStream
 from vidsal_av.media.clock import Clock
 from vidsal_av.media.read.decoder import TrackDecoder
 from vidsal_av.media.read.packets import Packet
+from vidsal_av.media.resampler import Resampler
 
 # Muxers accept more than players do, so these containers get only what plays.
 _PLAYS = {
@@ -116,8 +117,7 @@ class AudioConversion(Copy):
         if name == "flac" and given.format and given.format.bits > 16:
             self._encoder.format = "s32"
         self._next: Any = None  # The next sample's number.
-        self._input: tuple[object, ...] = ()
-        self._resampler: av.AudioResampler | None = None
+        self._resampler = Resampler(self._encoder.format.name, layout, rate)
         return stream
 
     def _shape(self, encoder: str, given: av.AudioCodecContext) -> tuple[int, str, int]:
@@ -133,34 +133,27 @@ class AudioConversion(Copy):
         for frame in self._decoder.decode(packet):
             yield from self._encode(frame)
         if packet is None:
-            yield from self._resampled(None)
+            yield from self._counted(self._resampler.flush())
             yield from self.stream.encode(None)
 
     def _encode(self, frame: av.AudioFrame) -> Iterator[Packet]:
-        rate, kind = self._encoder.rate, (frame.format.name, frame.layout.name, frame.rate)
-        if kind != self._input:  # Broadcasts switch between stereo and surround.
-            yield from self._resampled(None)
-            self._input = kind
-            self._resampler = av.AudioResampler(self._encoder.format, self._encoder.layout, rate)
+        rate = self._encoder.rate
         # Samples are counted, since a container's coarse clock would make them overlap; only real gaps are filled.
         due = round((frame.pts or 0) * self._ticks * rate)
         if self._next is None:
             self._next = due
         while due - self._next > rate // 25:
-            yield from self._counted(silent_frame(self._encoder, min(due - self._next, rate)))
+            yield from self._counted([silent_frame(self._encoder, min(due - self._next, rate))])
         frame.pts = None
-        yield from self._resampled(frame)
+        yield from self._counted(self._resampler.push(frame))
 
-    def _resampled(self, frame: av.AudioFrame | None) -> Iterator[Packet]:
-        for converted in self._resampler.resample(frame) if self._resampler else ():
-            yield from self._counted(converted)
-
-    def _counted(self, frame: av.AudioFrame) -> Iterator[Packet]:
-        frame.pts = self._next
-        frame.rate = self._encoder.rate
-        frame.time_base = Fraction(1, self._encoder.rate)
-        self._next += frame.samples
-        yield from self.stream.encode(frame)
+    def _counted(self, frames: list[av.AudioFrame]) -> Iterator[Packet]:
+        for frame in frames:
+            frame.pts = self._next
+            frame.rate = self._encoder.rate
+            frame.time_base = Fraction(1, self._encoder.rate)
+            self._next += frame.samples
+            yield from self.stream.encode(frame)
 
 
 class LightSound(AudioConversion):

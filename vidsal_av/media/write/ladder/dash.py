@@ -149,7 +149,7 @@ def _add_roles(group: Element, roles: list[str]) -> None:
 
 
 def _duration(seconds: int | Fraction) -> str:
-    return f"PT{math.floor(1000 * seconds) / 1000:.3f}S"
+    return f"PT{math.ceil(1000 * seconds) / 1000:.3f}S"
 
 
 def _moment(time: datetime) -> str:

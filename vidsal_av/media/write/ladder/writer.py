@@ -39,6 +39,8 @@ from .subtitles import Subtitles
 
 _COARSER = 5  # A step's CRF is so much above that of a file.
 _COARSEST = 12  # To keep a frugal source small, it may rise to so much above.
+# hls.js ends a stream only once its sound plays, and Chromium plays a very short one only once the stream has ended.
+_SHORTEST_SOUND_SECONDS = Fraction(2, 5)
 _LATEST_SOUND_SECONDS = 4  # Live sound that is further behind its picture has stopped.
 
 
@@ -93,8 +95,8 @@ class LadderWriter:
 
     def finish(self) -> None:
         self._carrier.finish()
-        sound_end = max((each.segmenter.end for each in self._ladder.sounds), default=Fraction(0))
-        self._encode(self._pauses.flush(until=sound_end))
+        sound_ends = [max(each.segmenter.end, _SHORTEST_SOUND_SECONDS) for each in self._ladder.sounds]
+        self._encode(self._pauses.flush(until=max(sound_ends, default=Fraction(0))))
         for picture in self._ladder.pictures:
             _add(picture.segmenter, picture.track.drain())
         for sound in self._ladder.sounds:
