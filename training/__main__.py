@@ -12,6 +12,7 @@ from .teachers import attention, faces, features, motion, people
 MODELS = Path(__file__).parents[1] / "vidsal_av" / "models"
 GAZE_CLIPS = ("BQSquare", "BasketballDrill", "Keiba", "PartyScene", "hall", "mobile", "soccer")
 FIRST_STAGE_STEPS = 2500
+SECOND_STAGE_STEPS = 3500  # Counted from the start.
 
 
 def gather_pictures(folders: Folders) -> None:
@@ -53,11 +54,25 @@ def label_with_teachers(folders: Folders) -> None:
 def train_second_stage(folders: Folders) -> None:
     material = Material(folders)
     material.add_teachers_labels()
+    subject.train(material, folders.work / "objectness.pt", SECOND_STAGE_STEPS)
+
+
+def train_third_stage(folders: Folders) -> None:
+    material = Material(folders)
+    material.add_teachers_labels()
+    material.add_decoys()
     network = subject.train(material, folders.work / "objectness.pt", subject.STEPS)
     subject.save(network, material, MODELS / "objectness.onnx")
 
 
-_IN_ORDER = (gather_pictures, fit_attention_teacher, train_first_stage, label_with_teachers, train_second_stage)
+_IN_ORDER = (
+    gather_pictures,
+    fit_attention_teacher,
+    train_first_stage,
+    label_with_teachers,
+    train_second_stage,
+    train_third_stage,
+)
 STEPS = {step.__name__: step for step in _IN_ORDER}
 
 

@@ -19,6 +19,7 @@ from .scenes.people import people_scene, pick_scene
 from .scenes.pictures import degrade
 from .scenes.scene import Scene
 from .scenes.screens import screen_scene
+from .scenes.seats import SEAT_CLASSES
 from .teachers.motion import MotionPull
 
 PRESENTERS = ("dialog1b", "full1", "half2", "half5", "head1", "prompt2", "side2")
@@ -73,7 +74,8 @@ class Material:
         self._viewed = Mixture((Pool(work, names_in(work, *VIEWED), "attention"), 1))
         self._footage = Mixture((Pool(work, names_in(work, "everyday")), 1))
 
-        self._is_first_stage = True
+        self._seats: Pool | None = None
+        self._stage = 1
 
     def add_teachers_labels(self) -> None:
         """Begins the second stage."""
@@ -94,10 +96,16 @@ class Material:
         self._viewed = Mixture(
             (self._viewed, 2), (self._footage, 6), (Pool(work, names_in(work, "things"), "attention"), 1)
         )
-        self._is_first_stage = False
+        self._stage = 2
+
+    def add_decoys(self) -> None:
+        """Begins the third stage, with what the network is seen to get wrong: seats, and marks that are no captions."""
+        names = [name for name in names_in(self._work, "duts") if name.removeprefix("duts/").startswith(SEAT_CLASSES)]
+        self._seats = Pool(self._work, names, "subject")
+        self._stage = 3
 
     def batch(self, random: Generator) -> Examples:
-        viewed = 1 if self._is_first_stage else 2
+        viewed = 1 if self._stage == 1 else 2
         scenes = [object_scene(self._objects, random) for _ in range(6 - viewed)]
         scenes += [crowd_scene(self._faces, self._objects, self._people, random)]
         scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=3)]
@@ -107,7 +115,7 @@ class Material:
         face = partial(face_scene, self._faces)
         pick = partial(pick_scene, self._people, self._groups)
         screen = partial(screen_scene, self._screens, self._rooms, self._people, self._footage)
-        if self._is_first_stage:
+        if self._stage == 1:
             scenes += [face(random), (pick if random.random() < 0.5 else screen)(random)]
         else:
             scenes += [(face if random.random() < 0.55 else screen)(random), pick(random)]
@@ -116,13 +124,13 @@ class Material:
     def _people_scene(self, random: Generator) -> Scene:
         if random.random() < _TALKING_SHARE:
             return clip_scene(self._talking[random.integers(len(self._talking))], random)
-        return people_scene(self._people, self._objects, self._rooms, random)
+        return people_scene(self._people, self._objects, self._rooms, self._seats, random)
 
     def _with_any_graphics(self, scene: Scene, random: Generator) -> Scene:
         if random.random() > _GRAPHICS_SHARE:
             return scene
         is_card = random.random() < 0.06 and scene.subject_known.any()
-        return with_graphics(blank(scene, random) if is_card else scene, random)
+        return with_graphics(blank(scene, random) if is_card else scene, random, self._stage == 3)
 
     def _showing_people(self, *sets: str) -> list[str]:
         people = Layer(self._work, "people")

@@ -12,7 +12,7 @@ from .material import Material
 from .network import Objectness
 from .quantise import quantise
 
-STEPS = 30000
+STEPS = 20000
 _INPUTS = ("image", "motion", "prior", "pick")
 _OUTPUT_SHRINKS = {"saliency": 2, "text": 2, "faces": CELL, "layout": CELL, "attention": 4}
 

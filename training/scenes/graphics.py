@@ -29,9 +29,11 @@ Colour = tuple[int, ...]
 Edges = tuple[float, float, float, float]
 
 
-def with_graphics(scene: Scene, random: Generator) -> Scene:
+def with_graphics(scene: Scene, random: Generator, with_decoys: bool) -> Scene:
     """Graphics are never the subject, and they stand still."""
     graphics = Graphics(scene.image, random)
+    if with_decoys:
+        graphics.decoys()
     graphics.overlay()
     clear = 1 - graphics.cover
     near_text = cv2.dilate(graphics.text, np.ones((9, 25), np.uint8))
@@ -71,6 +73,13 @@ class Graphics:
                 draw()
         captions = [self._subtitle, self._lower_third, self._title, lambda: None]
         captions[self._random.choice(4, p=(0.42, 0.22, 0.14, 0.22))]()
+
+    def decoys(self) -> None:
+        """Marks that are easily taken for captions."""
+        if self._random.random() < 0.4:
+            self._wordmark()
+        if self._random.random() < 0.1:
+            self._tool_bar()
 
     def slide(self, paper: Colour) -> None:
         """A heading over some points."""
@@ -161,6 +170,29 @@ class Graphics:
             shape(box, self._colour(), self._colour(), int(random.integers(5)))
         ink = self._colour() if random.random() < 0.6 else (*_WHITE, int(random.integers(130, 255)))
         self._write((left + width / 2, top + height / 2), height * random.uniform(0.3, 0.6), width, 1, ink)
+
+    def _wordmark(self) -> None:
+        """A channel's name or address, in a corner."""
+        random = self._random
+        size, width, lines = random.uniform(6, 17), random.uniform(25, 75), random.choice([1, 1, 2])
+        x, y = random.uniform(2, 14, 2)
+        is_left, is_top = random.random() < 0.4, random.random() < 0.65
+        place = x if is_left else WIDTH - x, y + size / 2 if is_top else HEIGHT - y - 1.25 * size * (lines - 0.5)
+        ink = (*(self._colour() if random.random() < 0.4 else _WHITE), int(random.integers(140, 256)))
+        self._write(place, size, width, lines, ink, random.random() < 0.2, "lm" if is_left else "rm")
+
+    def _tool_bar(self) -> None:
+        """A game's row of slots."""
+        random = self._random
+        side, count, frame = random.uniform(7, 15), random.integers(5, 11), self._colour()
+        left, top = WIDTH * random.normal(0.5, 0.04) - side * count / 2, HEIGHT - side - random.uniform(0, 12)
+        self._panel((left, top, left + count * side, top + side), self._colour())
+        for slot in range(count):
+            box = _FINER * np.array([left + slot * side, top, left + (slot + 1) * side, top + side])
+            self._draw.rectangle(box.tolist(), outline=frame, width=int(random.integers(1, 3)))
+            self._draw.ellipse(
+                (box + _FINER * side * random.uniform(0.15, 0.4, 4) * (1, 1, -1, -1)).tolist(), self._colour()
+            )
 
     def _watermark(self) -> None:
         """It is too faint to count as text."""

@@ -15,6 +15,7 @@ from .objects import any_object
 from .pictures import EVERYTHING, HEIGHT, NOTHING, SIZE, WIDTH, blend, framing, noise
 from .priors import spilt, with_prior
 from .scene import Scene, emptied, faces_on, pasted, placed, seen_through, warped
+from .seats import seated
 
 _PASSER_BY = 0.12  # Of the largest person's area. Whether smaller people are subjects is left open.
 _INLET = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
@@ -22,9 +23,11 @@ _BROAD = np.ones((7, 7), np.uint8)  # Where a teacher is unsure of so much, it i
 _SURE_FACE = 0.7
 
 
-def people_scene(people: Mixture, objects: Pool, rooms: Pool, random: Generator) -> Scene:
+def people_scene(people: Mixture, objects: Pool, rooms: Pool, seats: Pool | None, random: Generator) -> Scene:
     """People who sit or stand. Each is a subject, whoever gestures."""
     scene = _in_a_setting(_any_people(people, random), objects, rooms, random)
+    if seats and random.random() < 0.22:
+        scene = seated(scene, seats, objects, random)
     persons = [scene.subject]
     if random.random() < 0.15:
         other = placed(picture := people.any(random), picture.people, random, zoom=random.uniform(0.5, 0.9))
