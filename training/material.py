@@ -31,6 +31,7 @@ _LEAST_PEOPLE = 0.03  # Of the picture.
 _MOST_DOUBT = 0.42  # Of the people's area, where the teacher is not sure.
 _LEADING_FACE = 0.09  # Of the picture's height.
 _MOST_LEADING_FACES = 4
+_SHARPNESS = 1.8  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
 _GRAPHICS_SHARE = 0.24
 _TALKING_SHARE = 0.04  # Of the scenes of people, those that are frames of talking clips.
 
@@ -99,9 +100,13 @@ class Material:
         self._stage = 2
 
     def add_decoys(self) -> None:
-        """Begins the third stage, with what the network is seen to get wrong: seats, and marks that are no captions."""
+        """Begins the third stage, with what the network is seen to get wrong: seats, and marks that are no captions.
+
+        Attention is also made sharper.
+        """
         names = [name for name in names_in(self._work, "duts") if name.removeprefix("duts/").startswith(SEAT_CLASSES)]
         self._seats = Pool(self._work, names, "subject")
+        self._pull = replace(self._pull, sharpness=_SHARPNESS)
         self._stage = 3
 
     def batch(self, random: Generator) -> Examples:

@@ -26,9 +26,12 @@ class MotionPull:
     centre_across: float
     centre_down: float
     """The pull of the middle, which the product adds: the log of the density falls by this much at an edge."""
+    sharpness: float = 1
+    """The result is raised to this power."""
 
     def applied(self, attention: Array, speed: Array) -> Array:
-        return (attention + _FLOOR) ** self.power * (1 + self.gain * cv2.GaussianBlur(speed, (0, 0), 1.2))
+        moving = 1 + self.gain * cv2.GaussianBlur(speed, (0, 0), 1.2)
+        return ((attention + _FLOOR) ** self.power * moving) ** self.sharpness
 
     @classmethod
     def read(cls, work: Path) -> "MotionPull":
