@@ -19,6 +19,7 @@ from vidsal_av.vision.arrays import Array, fit_long_side, peak_level, resize, si
 from .chain_file import load_filters
 from .intake import SIDE, VISIBILITY, Decoded, Intake
 from .order import check_order
+from .steering import with_steering
 from .step import Filter
 
 Relay: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
@@ -49,6 +50,7 @@ class Chain:
         self._intake: Intake | None = None
         self._shot, self._ids_before, self._highest_id = -1, 0, 0
         check_order(self.filters)
+        self._steps = tuple(with_steering(self.filters))
 
     @classmethod
     def load(
@@ -100,14 +102,14 @@ class Chain:
 
     def push(self, decoded: Decoded | None) -> list[DrawableFrame]:
         """The frames that are ready after this picture or sound. None drains the chain for another stream."""
-        return self._finished(*_through(self.filters, *self._taken_in(decoded)))
+        return self._finished(*_through(self._steps, *self._taken_in(decoded)))
 
     def run(self, stream: Iterable[Decoded], relay: Relay = iter) -> Iterator[DrawableFrame]:
         """Analyse a whole stream. A `relay` that iterates on another thread lets the chain's stages overlap."""
         if self._intake:  # An earlier stream was left part-way.
             self.push(None)
         batches: Iterable[Batch] = map(self._taken_in, itertools.chain(stream, [None]))
-        for place, stage in enumerate(_stages(self.filters)):
+        for place, stage in enumerate(_stages(self._steps)):
             batches = _staged(stage, relay(batches) if place else batches)
         for batch in batches:
             yield from self._finished(*batch)

@@ -9,16 +9,17 @@ import cv2
 import numpy as np
 
 from vidsal_av.core.errors import OptionError
-from vidsal_av.core.frame import BAR_MARKS, SOUND, Frame
+from vidsal_av.core.frame import MARKS_IN_BARS, SOUND, Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.media.clock import Clock
 from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.media.pixels.upright import Upright, shown_size, upright
-from vidsal_av.vision.arrays import Array, Size, fit_long_side, ramp, resize, size_of
-from vidsal_av.vision.bars import bars_hold, has_marks, picture_area
-from vidsal_av.vision.box import WHOLE, Box
+from vidsal_av.vision.arrays import Array, Size, fit_long_side, ramp, resize
+from vidsal_av.vision.bars import marks_in_bars
+from vidsal_av.vision.box import WHOLE
 
+from .bars import Bars
 from .hearing import Hearing
 
 Decoded: TypeAlias = av.VideoFrame | av.AudioFrame | Array
@@ -28,7 +29,7 @@ THUMBNAIL = Key[Array]("thumbnail")
 """The image at a quarter of its size."""
 VISIBILITY = Key[float]("visibility")
 """0 for a blank frame, rising to 1 as a fade ends."""
-GIVEN = (GRAY, THUMBNAIL, VISIBILITY, BAR_MARKS, SOUND)
+GIVEN = (GRAY, THUMBNAIL, VISIBILITY, MARKS_IN_BARS, SOUND)
 """What filters have without any filter adding it."""
 
 SIDE = 320
@@ -37,14 +38,12 @@ _BLANK, _CLEAR = 8, 24  # The range of levels in a frame with nothing to see, an
 
 
 class Intake:
-    """Turns one stream's frames upright, shrinks them, trims black bars, and gives each its sound.
-
-    Bars last for as long as they stay black, so a dark shot of a letterboxed film keeps them.
-    """
+    """Turns one stream's frames upright, shrinks them, trims black bars, and gives each its sound."""
 
     def __init__(self, pixel_aspect: Fraction, rate: float, array_format: str, listens: bool) -> None:
         self._upright = Upright(pixel_aspect)
         self._sampler = PictureSampler()
+        self._bars = Bars()
         self._area = WHOLE
         self._number = 0
         self._clock = Clock(_TICKS, round(_TICKS / rate))
@@ -73,15 +72,15 @@ class Intake:
         return frame
 
     def _record(self, source: av.VideoFrame) -> Frame:
+        timed = source.time_base and source.pts is not None
+        time = self._clock.repair(round(time_of(source) * _TICKS) if timed else None) / _TICKS
         whole, before = self._shrunk(source), self._area
-        self._area = self._area_now(source, cv2.cvtColor(whole, cv2.COLOR_RGB2GRAY))
+        self._area = self._bars.area(source, cv2.cvtColor(whole, cv2.COLOR_RGB2GRAY), time)
         if self._area != before:
             whole = self._shrunk(source)
         image = np.ascontiguousarray(resize(self._area.of(whole), self._image_size(source)))
         half = cv2.resize(image, None, fx=0.5, fy=0.5)
         thumbnail = cv2.resize(half, None, fx=0.5, fy=0.5)
-        timed = source.time_base and source.pts is not None
-        time = self._clock.repair(round(time_of(source) * _TICKS) if timed else None) / _TICKS
         duration = source.duration * float(source.time_base or 0)
         signals: dict[Key[Any], object] = {
             GRAY: cv2.cvtColor(half, cv2.COLOR_RGB2GRAY),
@@ -89,7 +88,7 @@ class Intake:
             VISIBILITY: _visibility(thumbnail),
         }
         if self._area != WHOLE:
-            signals[BAR_MARKS] = has_marks(whole[..., 1], self._area)
+            signals[MARKS_IN_BARS] = marks_in_bars(whole[..., 1], self._area)
         if self._hearing and (sound := self._hearing.until(time + (duration or 1 / self._rate))):
             signals[SOUND] = sound
         self._number += 1
@@ -115,19 +114,6 @@ class Intake:
         width, height = self._image_size(source)
         size = 2 * round(width / self._area.width / 2), 2 * round(height / self._area.height / 2)
         return self._sampler.rgb(source, WHOLE, size)
-
-    def _area_now(self, source: av.VideoFrame, gray: Array) -> Box:
-        area = self._area if self._area == WHOLE or bars_hold(gray, self._area) else WHOLE
-        if not _smaller(picture_area(gray), area, size_of(gray)):
-            return area
-        # The small picture says that there are bars; only the full one says where they end.
-        exact = picture_area(source.reformat(format="gray", threads=1).to_ndarray())
-        return exact if _smaller(exact, area, size_of(gray)) else area
-
-
-def _smaller(found: Box, area: Box, size: Size) -> bool:
-    narrower, lower = (area.width - found.width) * size[0], (area.height - found.height) * size[1]
-    return max(narrower, lower) > 4 and min(narrower, lower) > -4
 
 
 def _visibility(thumbnail: Array) -> float:

@@ -21,7 +21,7 @@ STARTS_SHOT = Key[bool]("starts_shot")
 class Filter(Protocol):
     """A streaming step. It gives back each frame once and in order, and remembers nothing past `flush`.
 
-    It may also have `fills_skipped` and `starts_thread`, as `Step` describes them.
+    It may also have `fills_skipped`, `keeps_attention` and `starts_thread`, as `Step` describes them.
     """
 
     @property
@@ -53,6 +53,8 @@ class Step:
     lookahead_seconds = 0.0
     fills_skipped = False
     """Whether it gives skipped frames their saliency and their carried signals."""
+    keeps_attention = False
+    """Whether it only tidies the map. Otherwise, what it changes in the map also changes where the crop goes."""
     starts_thread = False
     """Whether it is costly enough that it and those after it get a thread of their own."""
 

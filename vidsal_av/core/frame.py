@@ -3,20 +3,22 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import av
+import cv2
 import msgspec
 import numpy as np
 
-from vidsal_av.vision.arrays import Array, Size, peak_level
+from vidsal_av.vision.arrays import Array, Size, peak_level, size_of
 from vidsal_av.vision.box import WHOLE, Box, around_all
 from vidsal_av.vision.regions import NO_REGIONS, Regions
 
+from . import attention
 from .errors import OptionError, suggestion
 from .keys import Feature, Key, hold
-from .setting import Setting
+from .region import Region
 from .sound import Sound
 from .stored_values import decoded
 from .subject import Subject
@@ -36,11 +38,13 @@ PRESENCE = Key[float]("presence", stored_as=float)
 """Kept with a finished map, so that it is known without reading that."""
 UNREAD_MAP = Key[Callable[[], Array]]("unread_map")
 """Gives the map of an observation that has none yet."""
-BAR_MARKS = Key[bool]("bar_marks", hold, bool)
-"""Whether a subtitle or logo lies in the black bars."""
-SETTING = Key[Setting]("setting", hold, Setting)
-FOLLOWED = Key[frozenset[int]]("followed", stored_as=frozenset[int])
-"""The numbers of the subjects that the user chose. What the chain did not find has one below 1."""
+MARKS_IN_BARS = Key[tuple[Box, ...]]("marks_in_bars", stored_as=tuple[Box, ...])
+"""Around the subtitles and logos that lie in the black bars."""
+ATTENTION = Key[Array]("attention", hold, np.ndarray)
+"""The network's, over the whole picture, as `attention.packed` makes it."""
+DETECTIONS = Key[tuple[Region, ...]]("detections", hold, tuple[Region, ...])
+FOLLOWED = Key[tuple[Subject, ...]]("followed", stored_as=tuple[Subject, ...])
+"""What the user chose. What the chain did not find has a number below 1."""
 MATTE = Key[bool]("matte", hold, bool)
 """Whether masks are to be true alpha."""
 REGIONS = Key[Regions]("regions")
@@ -80,14 +84,21 @@ class Observation:
         return self[key] if key in self else default  # noqa: SIM401
 
     def with_signal(self, key: Key[T], value: T) -> Self:
-        """As `replace` would, which is too slow for a dozen calls a frame."""
+        """A copy with that signal. `replace` would be too slow for a dozen calls a frame."""
         changed = object.__new__(type(self))
         vars(changed).update(vars(self), signals={**self.signals, key.name: (key, value)})
-        for cached in ("text_lines", "subjects", "presence"):
-            vars(changed).pop(cached, None)
         return changed
 
-    @cached_property
+    def with_regions(self, *regions: Region) -> Self:
+        """A copy with those among its `detections`."""
+        return self.with_signal(DETECTIONS, (*self.detections, *regions)) if regions else self
+
+    @property
+    def detections(self) -> tuple[Region, ...]:
+        """The captions, logos, screens and other regions that filters have found."""
+        return self.get(DETECTIONS, ())
+
+    @property
     def text_lines(self) -> tuple[Box, ...]:
         """Each title, caption or logo."""
         return self.get(TEXT, ())
@@ -97,11 +108,26 @@ class Observation:
         """The box around them all."""
         return around_all(self.text_lines)
 
-    @cached_property
+    @property
     def subjects(self) -> tuple[Subject, ...]:
+        """The people and objects in the picture."""
         return self.get(SUBJECTS, ())
 
-    @cached_property
+    @property
+    def attention(self) -> Array:
+        """Where viewers are likely to look: float32, at the size of `map`, with a peak of 1 unless all is blank."""
+        density = attention.with_speaker_raised(self.attention_grid(), self.subjects)
+        size = size_of(self.map) if self.map.size else size_of(self.map_reader()())
+        density = np.maximum(cv2.resize(density, size, interpolation=cv2.INTER_CUBIC), 0)
+        return density / np.float32(max(density.max(), 1e-3))
+
+    def attention_grid(self) -> Array:
+        """Attention in coarse cells, without regard to who speaks. Where there is none, the map stands in."""
+        if ATTENTION in self:
+            return attention.unpacked(self[ATTENTION])
+        return attention.from_subject_map(self.map_reader()(), self.size)
+
+    @property
     def presence(self) -> float:
         """How plainly the map shows any subject at all."""
         return self[PRESENCE] if PRESENCE in self else peak_level(self.map_reader()())
@@ -134,7 +160,7 @@ class Frame(Observation):
     saliency: Array = field(default_factory=_empty, repr=False)
     """The map so far: 0..1, over `area`, at any size."""
 
-    @cached_property
+    @property
     def presence(self) -> float:
         return super().presence if self.map.size else peak_level(self.saliency)
 

@@ -1,6 +1,7 @@
 """Signals as JSON. A stored one stays raw until it is asked for, since only its key knows its type."""
 
 import io
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -12,7 +13,13 @@ def encoded(value: object) -> msgspec.Raw:
 
 
 def decoded(raw: msgspec.Raw, kind: Any) -> Any:
-    return msgspec.json.decode(raw, type=kind or Any, dec_hook=_array)
+    return _decoded(bytes(raw), kind or Any)
+
+
+@lru_cache(maxsize=32)
+def _decoded(text: bytes, kind: Any) -> Any:
+    """Most signals stay the same for several frames, and are asked for several times."""
+    return msgspec.json.decode(text, type=kind, dec_hook=_array)
 
 
 def _plain(value: Any) -> Any:

@@ -17,7 +17,6 @@ from vidsal_av.media.write.remux import Carrying
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
-from vidsal_av.render.attention import attention_map
 from vidsal_av.render.mask import Mask
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box
@@ -60,7 +59,7 @@ class MaskJob(Job[Result]):
         with session.staging.opened(self.output) as file:
             for unread in map(follow, self.observations(session, self.lookahead)):
                 seen = replace(unread, map=unread.map_reader()())
-                shown = seen.map if self.look.map == "subject" else attention_map(seen)
+                shown = seen.map if self.look.map == "subject" else seen.attention
                 line = {"frame": seen.number, "time": round(seen.time, 6), "shot": seen.shot}
                 boxes = [_box(part, seen) for part in parts_of(shown, threshold)]
                 subjects = [_subject(subject, seen.size) for subject in seen.subjects]

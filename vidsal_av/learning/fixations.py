@@ -12,7 +12,6 @@ from vidsal_av.analysis.chain import Chain
 from vidsal_av.core.errors import InputError, reason
 from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import FileName
-from vidsal_av.render.attention import attention_map
 from vidsal_av.vision.arrays import Array, size_of
 
 from .clips import analysed_video
@@ -58,7 +57,7 @@ def _frame_scores(frames: Iterable[Observation], fixations: Array) -> Iterable[t
     for frame in frames:
         places = fixations[(fixations[:, 1] <= frame.time) & (frame.time < fixations[:, 2]), 3:]
         if len(places) >= _LEAST_VIEWERS:
-            yield gaze_scores(attention_map(frame), places / frame.size)
+            yield gaze_scores(frame.attention, places / frame.size)
 
 
 def gaze_scores(attention: Array, places: Array) -> tuple[float, float]:

@@ -14,9 +14,17 @@ from .runtime import loaded
 
 BUILT_IN = Path(__file__).with_name("objectness.onnx")
 _STRIDE = 32
-_HINTS = ("motion", "prior")
+_HINTS = ("motion", "prior", "pick")
+_EXTRAS = ("text", "faces", "layout", "attention")
 _FACE_LOGIT = -1.5  # Low, since the face reader looks at each candidate again.
 _MOST_FACES = 12
+
+
+@dataclass(frozen=True)
+class LayoutMaps:
+    caption: Array
+    inset: Array
+    screen: Array
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,9 @@ class Prediction:
     text: Array | None
     faces: list[tuple[float, Box]]
     """Where a face may be, with its logit, likeliest first."""
+    layout: LayoutMaps | None
+    attention: Array | None
+    """The log of its density, up to a constant."""
 
 
 class Model:
@@ -32,11 +43,11 @@ class Model:
         self._runtime = runtime = loaded(name)
         images = {name: shape for name, shape in runtime.inputs.items() if name not in _HINTS}
         if len(images) != 1 or len(shape := next(iter(images.values()))) != 4:
-            wanted = "one image of shape (1, 3, height, width), and optionally 'motion' and 'prior'"
+            wanted = "one image of shape (1, 3, height, width), and optionally 'motion', 'prior' and 'pick'"
             raise OptionError(f"{runtime.path} must take {wanted}")
         self._image_name = next(iter(images))
         self._size = (shape[3], shape[2]) if all(isinstance(side, int) for side in shape[2:]) else None
-        self._outputs = runtime.outputs[:1] + [name for name in runtime.outputs[1:] if name in ("text", "faces")]
+        self._outputs = runtime.outputs[:1] + [name for name in runtime.outputs[1:] if name in _EXTRAS]
 
     def input_size(self, shape: tuple[float, float], side: int) -> Size:
         """Pictures of any shape get the area of 16:9 at `side`."""
@@ -44,11 +55,12 @@ class Model:
         width, height = (min(max(2, round(length * scale)), 32) * _STRIDE for length in shape)
         return self._size or (width, height)
 
-    def predict(self, rgb: Array, motion: Array, prior: Array) -> Prediction:
-        """`rgb` is of an `input_size`; the others are of any."""
+    def predict(self, rgb: Array, **hints: Array) -> Prediction:
+        """`rgb` is of an `input_size`. The hints are of any size, and are zero where they are not given."""
         inputs = {self._image_name: rgb.transpose(2, 0, 1)[None] / np.float32(255)}
-        hints = zip(_HINTS, (motion, prior), strict=True)
-        inputs |= {name: resize(hint, size_of(rgb))[None, None] for name, hint in hints if name in self._runtime.inputs}
+        for name in self._runtime.inputs.keys() & _HINTS:
+            hint = resize(hints[name], size_of(rgb)) if name in hints else np.zeros(rgb.shape[:2], np.float32)
+            inputs[name] = hint[None, None]
         found = self._runtime.run(inputs, self._outputs)
         first = found[self._outputs[0]]
         if first.ndim < 2 or first.size != np.prod(first.shape[-2:]):
@@ -59,6 +71,8 @@ class Model:
             first.reshape(first.shape[-2:]).astype(np.float32).clip(0, 1),
             found["text"].reshape(found["text"].shape[-2:]) if "text" in found else None,
             _face_boxes(found["faces"][0]) if "faces" in found else [],
+            LayoutMaps(*found["layout"][0]) if "layout" in found else None,
+            found["attention"][0, 0] if "attention" in found else None,
         )
 
 

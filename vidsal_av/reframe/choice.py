@@ -1,68 +1,103 @@
-"""Chooses one subject of several, along one axis. A profile is a map's weight in each cell of that axis."""
+"""Proposes, scores and chooses for the samples in sight."""
 
-from functools import lru_cache
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from vidsal_av.vision.arrays import Array
-from vidsal_av.vision.viterbi import viterbi
 
-# What attention pays, in seconds of the best view, to travel a window's width and to jump to another subject.
-_TRAVEL_SECONDS, _SWITCH_SECONDS = 0.6, 0.7
-_OFF_CENTRE_COST = 0.01  # Between equals, the one nearer the middle.
-_BEYOND_VALLEY = 3  # Times a valley's floor: a neck keeps much of its head, and a gap nothing of a neighbour.
-_WHOLE_WITHIN = 0.615  # Of a window from the chosen cell. From there a subject's weight fades, to none at a window.
+from .constraints import Constraint, constraints_of
+from .framing import Framing
+from .layouts import Layout, propose
+from .samples import Sample
+from .score import PLACES, PaneScore, Scorer
+from .search import IMPOSSIBLE, Moment, State, best_route
+from .weights import Weights
 
-
-def extent(profile: Array, tail: float = 0.01) -> tuple[float, float]:
-    """Where all but the tails of a profile lie, in its cells."""
-    total = np.concatenate([[0], np.cumsum(profile)])
-    low, high = np.interp([tail * total[-1], (1 - tail) * total[-1]], total, np.arange(len(total)))
-    return low, high
+_TAIL_SECONDS = 1.2  # What is last in sight is taken to go on for this long.
+_TAIL_SAMPLES = 3
+_TRACKING_PAN_SHARE = 0.1  # Of a pan's price, when the camera is told to track.
 
 
-def follow_subject(profiles: Array, seconds: Array, window: float, present: int | None) -> list[int]:
-    """A cell on the chosen subject in each profile: the best route through them, where a jump has its price."""
-    count, in_sight = profiles.shape[1], seconds.sum()
-    nearness, prices = _nearness_and_prices(count, window)
-    gains = profiles @ nearness
-    gains *= seconds[:, None] / np.maximum(gains.max(axis=1, keepdims=True), 1e-6)
-    prices = prices * np.float32(min(1, 0.2 + in_sight / 2))  # With little look-ahead, less can be promised.
-    off_centre = np.abs(np.arange(count) / count - 0.5)
-    start = -_OFF_CENTRE_COST * in_sight * off_centre if present is None else -prices[present]
-    return [_uphill(gain, cell) for gain, cell in zip(gains, viterbi(gains, prices, start), strict=True)]
+@dataclass(frozen=True)
+class Choice:
+    layout: Layout
+    place: int
+    held_since: float
+    constraints: Sequence[Sequence[Constraint]]
+    """For each pane, along x and y."""
 
 
-def own_part(profile: Array, cell: int, window: float) -> Array:
-    """The whole profile if it fits the window, else only the subject at `cell`, up to the valleys around it."""
-    low, high = extent(profile, 0.02)
-    if high - low <= window:
-        return profile
-    reach = max(1, round(window / 4))
-    start = max(cell - reach, 0)
-    peak = start + int(profile[start : cell + reach + 1].argmax())
-    windows_away = np.abs(np.arange(len(profile)) - cell) / window
-    nearness = np.interp(windows_away, (_WHOLE_WITHIN, 1), (1, 0))
-    return np.minimum(profile, _BEYOND_VALLEY * _lowest_on_the_way(profile, peak)) * nearness
+def choose(
+    samples: Sequence[Sample],
+    past: Sequence[Sample],
+    last: Choice | None,
+    end: float,
+    framing: Framing,
+    weights: Weights,
+) -> list[Choice]:
+    """A choice for each sample, going on from the `last`. `end` is when the stream ends, if that is known."""
+    everything = [*past[1 - _TAIL_SAMPLES :], *samples]
+    layouts = list(dict.fromkeys([*([last.layout] if last else []), *_proposals(samples)]))
+    scorer = Scorer(everything, weights)
+    scores = [[scorer.score(pane, layout.room) for pane in layout.panes] for layout in layouts]
+    rates = np.array([_rates(layout, panes, weights) for layout, panes in zip(layouts, scores, strict=True)]).swapaxes(
+        0, 1
+    )
+    gains = rates[-len(samples) :] * np.array([sample.seconds for sample in samples])[:, None, None]
+    if end == math.inf:
+        cuts = [place for place, sample in enumerate(everything) if sample.is_cut]
+        gains[-1] += _TAIL_SECONDS * rates[max([len(everything) - _TAIL_SAMPLES, 0, *cuts]) :].mean(axis=0)
+    gains[np.array([[layout.room != sample.room for layout in layouts] for sample in samples])] = IMPOSSIBLE / 10
+    if framing.camera == "track":
+        weights = replace(weights, pan_price=weights.pan_price * _TRACKING_PAN_SHARE)
+    strides = [math.inf if framing.camera == "still" else _stride(layout) for layout in layouts]
+    start = last and State(0, last.place, last.held_since)
+    route = best_route(gains, _moments(samples, end, framing), strides, start, framing.min_hold, weights)
+    choices, first = [], len(everything) - len(samples)
+    for (number, since), group in groupby(route, lambda state: (state.layout, state.held_since)):
+        places = [state.place for state in group]
+        run = slice(first, first + len(places))
+        panes = [
+            constraints_of(
+                everything[run],
+                pane,
+                replace(score, values=score.values[run]),
+                layouts[number].room,
+                None if order else places,
+            )
+            for order, (pane, score) in enumerate(zip(layouts[number].panes, scores[number], strict=True))
+        ]
+        choices += [Choice(layouts[number], place, since, asked) for place, *asked in zip(places, *panes, strict=True)]
+        first = run.stop
+    return choices
 
 
-def _lowest_on_the_way(profile: Array, peak: int) -> Array:
-    """For each cell, the least value between it and the peak."""
-    leftwards = np.minimum.accumulate(profile[: peak + 1][::-1])
-    rightwards = np.minimum.accumulate(profile[peak:])
-    return np.concatenate([leftwards[::-1], rightwards[1:]])
+def _proposals(samples: Sequence[Sample]) -> list[Layout]:
+    """Each shot proposes its own."""
+    starts = [place for place, sample in enumerate(samples) if sample.is_cut or not place]
+    return [layout for first, last in pairwise([*starts, len(samples)]) for layout in propose(samples[first:last])]
 
 
-@lru_cache(maxsize=8)
-def _nearness_and_prices(count: int, window: float) -> tuple[Array, Array]:
-    """For each pair of cells: how well a window centred on one shows the other, and the price of going there."""
-    apart = np.abs(np.subtract.outer(np.arange(count), np.arange(count))).astype(np.float32) / np.float32(window)
-    return np.maximum(1 - 2 * apart, 0) ** 0.7, np.minimum(_TRAVEL_SECONDS * apart, _SWITCH_SECONDS)
+def _rates(layout: Layout, panes: Sequence[PaneScore], weights: Weights) -> Array:
+    """(samples, places): the score a second, with the other axis and the other panes at their best."""
+    first, *others = (pane.values.max(axis=1) for pane in panes)
+    return first + sum(each.max(axis=1, keepdims=True) for each in others) - layout.price(weights)
 
 
-def _uphill(gain: Array, cell: int) -> int:
-    """The nearest peak. The route only chooses the subject, and may lag behind it to save on travel."""
-    for step in (1, -1):
-        while 0 <= cell + step < len(gain) and gain[cell + step] > gain[cell]:
-            cell += step
-    return cell
+def _moments(samples: Sequence[Sample], end: float, framing: Framing) -> list[Moment]:
+    """No cut of ours comes just before one of the source's."""
+    moments, next_cut = [], end
+    for sample in reversed(samples):
+        may_cut = framing.camera != "still" and next_cut - sample.time >= framing.min_hold
+        moments.append(Moment(sample.time, sample.seconds, sample.is_cut, may_cut))
+        next_cut = sample.time if sample.is_cut else next_cut
+    return moments[::-1]
+
+
+def _stride(layout: Layout) -> float:
+    pane = layout.panes[0]
+    return max((high - low) / side for (low, high), side in zip(pane.limits, pane.size, strict=True)) / (PLACES - 1)

@@ -1,128 +1,94 @@
-"""What one moment asks of the window, along one axis. Places are those of the window's near edge, in pixels."""
+"""What each moment asks of a window, along one axis. Places are those of the window's near edge, in pixels."""
 
 from collections.abc import Sequence
-from itertools import compress
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from vidsal_av.vision.arrays import Array, Size
+from vidsal_av.vision.arrays import Array
+from vidsal_av.vision.box import around_all
 
-from .choice import extent, follow_subject, own_part
+from .room import PanePlan, Room
 from .samples import Sample
+from .score import PaneScore
 
-_SHARES = (0.99, 0.93, 0.7)  # Of the most that any window could hold.
-_PLACES = 201
-_HEADROOM = 0.08  # Of the window's height.
-FITTING_URGENCY = 4  # Cutting into a subject that would fit is worse than losing a little more of one that cannot.
-_DART_SAMPLES, _DART_SIZE = 5, 0.15  # To each side; and of the window.
-_SETTLED_SECONDS = 0.3  # The choice that the next plan starts from is that of this much later.
+_LOSSES = (0.02, 0.07, 0.2)  # Of the score, at the ends of each of a constraint's ranges.
+_URGENCY = 2
+_FOLLOWED_URGENCY = 60
+_FOLLOWED_MARGIN = 0.06  # Of the window.
+_STEADYING = 0.3  # Of the mean score, which is added to each sample's where no search steadies the place.
 Range = tuple[float, float]
 
 
 class Constraint(NamedTuple):
     time: float
     seconds: float
-    """How long it holds, less where it is doubtful."""
+    """How long it holds."""
     ranges: Sequence[Range]
-    """The lowest and highest places that hold nearly all, most, and much of the subject."""
+    """The lowest and highest places that lose hardly any, little and some of the score."""
     centred: float
     """The best place."""
-    urgency: float = 1
+    urgency: float = _URGENCY
+
+    @property
+    def is_urgent(self) -> bool:
+        """Whether it holds what the user follows."""
+        return self.urgency > _URGENCY
 
     def moved(self, time: float, pixels: float) -> "Constraint":
         ranges = [(low + pixels, high + pixels) for low, high in self.ranges]
         return self._replace(time=time, ranges=ranges, centred=self.centred + pixels)
 
 
-class Target(Protocol):
-    """What a pane follows through one shot."""
-
-    def constraints(self, samples: Sequence[Sample], free: Sequence[bool]) -> list[list[Constraint]]:
-        """For x and for y, where the window is `free` to move."""
-
-
-class SaliencyTarget:
-    """One of the map's subjects, or all of them where they fit together."""
-
-    def __init__(self, picture: Size, window: Size) -> None:
-        self._picture, self._window = picture, window
-        self._chosen: list[int | None] = [None, None]
-
-    def constraints(self, samples: Sequence[Sample], free: Sequence[bool]) -> list[list[Constraint]]:
-        # Sport takes a moment to be recognised, and until then the map may show a referee or a logo.
-        with_play = [sample for sample in samples if sample.setting.play and not sample.followed]
-        samples = with_play if 2 * len(with_play) > len(samples) else samples
-        samples = [sample for sample in samples if sample.sureness]
-        across, down = list[Constraint](), list[Constraint]()
-        heights = np.array([sample.profiles[1] for sample in samples])
-        if samples and free[0]:
-            widths = np.array([sample.profiles[0] for sample in samples])
-            owns = self._own_parts(0, samples, widths)
-            across = _holding(samples, owns, self._picture[0], self._window[0])
-            if free[1]:  # The height is chosen for the subject that the width was chosen for.
-                shares = owns / (widths + 1e-9)
-                heights = np.array([sample.weights @ share for sample, share in zip(samples, shares, strict=True)])
-        if samples and free[1]:
-            cells = self._cells(1, heights)
-            heads = np.array([_head_first(own, cells) for own in self._own_parts(1, samples, heights)])
-            down = _holding(samples, heads, self._picture[1], self._window[1])
-        return [across, down]
-
-    def _own_parts(self, axis: int, samples: Sequence[Sample], profiles: Array) -> Array:
-        cells = self._cells(axis, profiles)
-        times = np.array([sample.time for sample in samples])
-        seconds = np.array([sample.seconds * sample.sureness for sample in samples])
-        route = follow_subject(profiles, seconds, cells, self._chosen[axis])
-        self._chosen[axis] = route[min(int(np.searchsorted(times, times[0] + _SETTLED_SECONDS - 1e-6)), len(route) - 1)]
-        return np.array([own_part(profile, cell, cells) for profile, cell in zip(profiles, route, strict=True)])
-
-    def _cells(self, axis: int, profiles: Array) -> float:
-        """The window's length in them."""
-        return self._window[axis] * profiles.shape[1] / self._picture[axis]
+def constraints_of(
+    samples: Sequence[Sample], pane: PanePlan, score: PaneScore, room: Room, route: Sequence[int] | None
+) -> list[tuple[Constraint, Constraint]]:
+    """For each sample, along x and y: the places near the search's `route` that score about as well as it does."""
+    each, lead = np.arange(len(samples)), score.grid.lead
+    steadied = score.values + _STEADYING * score.values.mean(axis=0)
+    along = np.array(route) if route else steadied.max(axis=1).argmax(axis=1)
+    across = steadied[each, :, along].argmax(axis=1)
+    by_axis = {
+        lead: _around(samples, score.values.max(axis=1), along, score.grid.places[lead]),
+        1 - lead: _around(samples, score.values[each, :, along], across, score.grid.places[1 - lead]),
+    }
+    return [
+        (_holding_followed(x, sample, pane, room, 0), _holding_followed(y, sample, pane, room, 1))
+        for sample, x, y in zip(samples, by_axis[0], by_axis[1], strict=True)
+    ]
 
 
-def _head_first(profile: Array, window: float) -> Array:
-    """For a subject taller than the window: room above it, and then as much of it as fits."""
-    top, bottom = extent(profile, 0.004)
-    cells = np.arange(len(profile)) + 0.5
-    if bottom - top < (1 - 2 * _HEADROOM) * window:
-        return profile
-    first = top - _HEADROOM * window
-    return ((cells >= first) & (cells <= max(first, 0) + _SHARES[1] * window)).astype(np.float32)
+def _around(samples: Sequence[Sample], profiles: Array, chosen: Array, places: Array) -> list[Constraint]:
+    """`profiles` is (samples, places). Each range runs from the chosen place until the score falls below its level."""
+    each, indices = np.arange(len(samples))[:, None], np.arange(len(places))
+    levels = profiles[each, chosen[:, None]] - _LOSSES
+    is_low = profiles[:, None, :] < levels[..., None]
+    is_before = indices < chosen[:, None, None]
+    first = np.where(is_low & is_before, indices + 1, 0).max(axis=2)
+    last = np.where(is_low & ~is_before, indices - 1, len(places) - 1).min(axis=2)
+    ends = []
+    for inner, outer in ((first, np.maximum(first - 1, 0)), (last, np.minimum(last + 1, len(places) - 1))):
+        drop = profiles[each, inner] - profiles[each, outer]
+        share = (profiles[each, inner] - levels) / np.maximum(drop, 1e-9)
+        ends.append(places[inner] + share.clip(0, 1) * (places[outer] - places[inner]))
+    # The best place is the middle of the top of the hill, which is finer than the grid.
+    is_near = (first[:, :1] <= indices) & (indices <= last[:, :1])
+    peaks = np.where(is_near, profiles, -np.inf).max(axis=1, keepdims=True)
+    heights = np.maximum(profiles - peaks + _LOSSES[0], 0) * is_near
+    centred = heights @ places / heights.sum(axis=1)
+    rows = zip(samples, np.dstack(ends).tolist(), centred.tolist(), strict=True)
+    return [Constraint(sample.time, sample.seconds, ranges, best) for sample, ranges, best in rows]
 
 
-def _holding(samples: Sequence[Sample], profiles: Array, length: float, window: float) -> list[Constraint]:
-    """The places that hold each profile, which spans `length` pixels."""
-    shown = profiles.max(axis=1) > 1e-3
-    profiles = profiles.astype(float) + 1e-9
-    cell = length / profiles.shape[1]
-    places = np.linspace(0, length - window, _PLACES)
-    held = _weight_before(profiles, (places + window) / cell) - _weight_before(profiles, places / cell)
-    best, totals = held.max(axis=1), profiles.sum(axis=1)
-    good = held[:, None] >= np.outer(best, _SHARES)[..., None]  # (samples, shares, places)
-    lowest = places[good.argmax(axis=2)]
-    highest = places[::-1][good[..., ::-1].argmax(axis=2)]
-    middles = profiles @ (np.arange(profiles.shape[1]) + 0.5) * cell / totals
-    centred = np.clip(middles - window / 2, lowest[:, 0], highest[:, 0])
-    urgencies = np.where(best > 0.95 * totals, FITTING_URGENCY, 1)
-    seconds = np.array([sample.seconds * sample.sureness for sample in samples]) * _steadiness(centred, window)
-    columns = (each.tolist() for each in (seconds, np.dstack([lowest, highest]), centred, urgencies))
-    constraints = map(Constraint, (sample.time for sample in samples), *columns)
-    return list(compress(constraints, shown))
-
-
-def _weight_before(profiles: Array, edges: Array) -> Array:
-    """(profiles, edges), with the edges in cells."""
-    totals = np.cumsum(profiles, axis=1) - profiles
-    whole = np.minimum(edges, profiles.shape[1] - 1).astype(int)
-    return totals[:, whole] + profiles[:, whole] * (edges - whole)
-
-
-def _steadiness(centred: Array, window: float) -> Array:
-    """Less than 1 amid a dart that is over in a moment, as in a whip pan, and is not worth chasing."""
-    places, darts = centred.tolist(), np.zeros(len(centred))
-    for index, place in enumerate(places):
-        reach = min(index, len(places) - 1 - index, _DART_SAMPLES)
-        darts[index] = place - sorted(places[index - reach : index + reach + 1])[reach]
-    return 1 / (1 + (darts / (_DART_SIZE * window)) ** 2)
+def _holding_followed(asked: Constraint, sample: Sample, pane: PanePlan, room: Room, axis: int) -> Constraint:
+    """What the user follows is held exactly, by each pane that can reach it."""
+    reach = pane.reach(room.picture)
+    followed = around_all([item.box for item in sample.of_kind("followed") if item.box.centred_in(reach)])
+    if followed is None:
+        return asked
+    near, far = (edge * room.picture[axis] for edge in followed.span(axis))
+    margin = min(_FOLLOWED_MARGIN * pane.size[axis], (pane.size[axis] - far + near) / 2)
+    low, high = far + margin - pane.size[axis], near - margin
+    ranges = [(min(max(first, low), high), max(min(last, high), low)) for first, last in asked.ranges[:-1]]
+    urgency = _FOLLOWED_URGENCY * (100 if sample.is_cut else 1)
+    return Constraint(asked.time, asked.seconds, [*ranges, (low, high)], min(max(asked.centred, low), high), urgency)

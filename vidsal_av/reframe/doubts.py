@@ -1,70 +1,105 @@
-"""Notes the stretches of a plan that a person should check."""
+"""Notes the stretches of a plan that a person should check: those where the view misses much of the score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from vidsal_av.vision.box import WHOLE, Box
+import cv2
+import numpy as np
 
-from .casting import Cast
+from vidsal_av.vision.box import Box
+
 from .path import Doubt
-from .samples import Sample
+from .samples import Item, Sample
+from .score import sliced, whole
 from .view import View
+from .weights import Weights
 
 FACE_CUT = "a face is cut"
 TEXT_CUT = "text is cut"
+SCREEN_CUT = "part of the screen is left out"
 EQUALS = "two equal candidates"
 NO_SUBJECT = "no clear subject"
-LOST = "subject lost"
-_SLICED = 0.15, 0.88  # The shares of a box between which it is neither in nor out.
-_SMALLEST_FACE = 0.06
-_UNSURE = 0.3
-_SHORTEST_SECONDS, _GAP_SECONDS = 0.6, 1.0
+_LARGE_LOSS = 0.28  # Of the score, a second.
+_SHORTEST_SECONDS = 0.55
+_GAP_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Fault:
+    reason: str
+    box: Box
+    size: float
+    """Beside the least that is worth a doubt."""
 
 
 class Doubts:
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
         self._all: list[Doubt] = []
-        self._latest: dict[str, Doubt] = {}
+        self._latest: dict[str, tuple[Doubt, float]] = {}
+        """With the size of its worst fault."""
 
-    def note(self, sample: Sample, view: View, casts: Sequence[Cast]) -> None:
-        end = round(sample.time + sample.seconds, 3)
-        for reason in set(reasons_for_doubt(sample, [window.box(view.picture) for window, _ in view.panes], casts)):
-            if reason in self._latest and sample.time - self._latest[reason].end < _GAP_SECONDS:
-                self._latest[reason].end = end
-            else:
-                self._latest[reason] = Doubt(round(sample.time, 3), end, reason)
-                self._all.append(self._latest[reason])
+    def note(self, sample: Sample, view: View) -> None:
+        start, end = round(sample.time, 3), round(sample.time + sample.seconds, 3)
+        for fault in faults_of(sample, view, self._weights):
+            doubt, worst = self._latest.get(fault.reason, (None, 0))
+            if doubt is None or start - doubt.end >= _GAP_SECONDS:
+                doubt, worst = Doubt(start, end, fault.reason), 0
+                self._all.append(doubt)
+            doubt.end = end
+            if fault.size > worst:
+                doubt.box, doubt.time = fault.box.rounded(), start
+            self._latest[fault.reason] = doubt, max(worst, fault.size)
 
     def lasting(self) -> list[Doubt]:
-        return sorted(
-            (each for each in self._all if each.end - each.start >= _SHORTEST_SECONDS),
-            key=lambda each: (each.start, each.reason),
+        doubts = [each for each in self._all if each.end - each.start >= _SHORTEST_SECONDS]
+        for doubt in doubts:
+            doubt.mend = _mend(doubt)
+        return sorted(doubts, key=lambda each: (each.start, each.reason))
+
+
+def faults_of(sample: Sample, view: View, weights: Weights) -> Iterator[Fault]:
+    windows = [window.box(view.picture) for window, _ in view.panes]
+    for kind, reason in (("face", FACE_CUT), ("caption", TEXT_CUT), ("content", SCREEN_CUT)):
+        losses = [(_loss(item, windows), item.box) for item in sample.of_kind(kind)]
+        total = sum(loss for loss, _ in losses) / (2 if kind == "content" else 1)
+        if total > _LARGE_LOSS:
+            yield Fault(reason, max(losses, key=lambda pair: pair[0])[1], total / _LARGE_LOSS)
+    if sample.of_kind("followed", "screen"):
+        return
+    left_out = sample.worth.copy()
+    for window in windows:
+        window.of(left_out)[:] = 0
+    shown = float(sample.worth.sum() - left_out.sum())
+    cells = Box(0, 0, *left_out.shape[::-1])
+    size = tuple(
+        max(round(side * count / whole_side), 1)
+        for side, count, whole_side in zip(sample.room.widest, left_out.shape[::-1], view.picture, strict=True)
+    )
+    rival = float(cv2.boxFilter(left_out, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT).max())
+    x, y = cv2.minMaxLoc(cv2.GaussianBlur(left_out, (0, 0), 1.5))[3]
+    place = Box(x - 3, y - 3, x + 4, y + 4).clipped(cells).relative_to(cells)
+    if rival > weights.rival_share * shown + 0.02:
+        yield Fault(EQUALS, place, rival / (shown + 0.02))
+    elif shown < weights.least_shown:
+        yield Fault(NO_SUBJECT, place, 1 - shown)
+
+
+def _loss(item: Item, windows: list[Box]) -> float:
+    """A face may be left out, but not sliced."""
+    covered = np.array(max(item.box.clipped(window).area for window in windows) / item.box.area)
+    if item.face:
+        covered = np.array(
+            max(item.face.box.clipped(each).area for each in windows) / item.face.box.clipped(item.box).area
         )
+        return float(item.sliced * sliced(covered.clip(0, 1)))
+    return float(item.worth * (1 - whole(covered)))
 
 
-def reasons_for_doubt(sample: Sample, windows: Sequence[Box], casts: Sequence[Cast]) -> Iterator[str]:
-    def shown(box: Box) -> float:
-        return max(box.clipped(window).area for window in windows) / max(box.clipped(WHOLE).area, 1e-9)
-
-    people = [person for person in sample.people.values() if person.face.height > _SMALLEST_FACE]
-    if any(_SLICED[0] < shown(person.face) < _SLICED[1] for person in people):
-        yield FACE_CUT
-    if any(_SLICED[0] < shown(line) < 0.97 for line in sample.titles):
-        yield TEXT_CUT
-    if any(cast and not cast & sample.people.keys() for cast in casts):
-        yield LOST
-    elif any(casts) and not sample.followed:
-        inside = max((person.speaking for person in people if shown(person.face) > 0.5), default=0)
-        if any(shown(person.face) < 0.5 and person.speaking > max(0.3, inside - 0.2) for person in people):
-            yield EQUALS
-    elif not sample.followed and sample.setting.screen is None and sample.setting.play is None:
-        if sample.confidence < _UNSURE and not sample.titles:
-            yield NO_SUBJECT
-        elif sample.sureness and _has_rival(sample, windows[0]):
-            yield EQUALS
-
-
-def _has_rival(sample: Sample, window: Box) -> bool:
-    """Whether nearly as much of the map lies well outside the window as in it."""
-    inside = window.of(sample.weights).sum()
-    near = window.grown(0.25 * window.width, 1).clipped(WHOLE).of(sample.weights).sum()
-    return bool(sample.weights.sum() - near > 0.7 * inside)
+def _mend(doubt: Doubt) -> str:
+    """An option that would show what was missed."""
+    span = f"{doubt.start:g}-{doubt.end:g}"
+    if doubt.reason in (TEXT_CUT, SCREEN_CUT) or doubt.box is None:
+        return f"--layout pad@{span}"
+    x, y = (round(100 * place) for place in doubt.box.centre)
+    return f"--follow {x}%,{y}%@{span}"

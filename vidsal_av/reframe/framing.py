@@ -8,13 +8,16 @@ from typing import Annotated, Literal, Self
 
 from msgspec import Meta
 
-from vidsal_av.core.errors import OptionError
+from vidsal_av.core.errors import OptionError, suggestion
 from vidsal_av.core.options import Options, option
 from vidsal_av.media.span import ALL_OF_IT, Span, parse_span
 from vidsal_av.vision.arrays import Size
-from vidsal_av.vision.box import Box
+from vidsal_av.vision.box import Box, around_all
 
-from .shapes import is_of_aspect, parse_aspect, parse_size, parse_zone
+from .shapes import is_of_aspect, largest_window, parse_aspect, parse_size, parse_zone
+
+_LAYOUTS = ("window", "pad", "split", "strip", "auto")
+_ANY_PICTURE = (10**6, 10**6)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +29,12 @@ class Framing(Options):
         "auto", "auto moves only when it must, still never within a shot, track keeps the subject centred."
     )
     fit: Literal["crop", "pad", "split", "auto"] = option(
-        "crop", "crop shows one window, pad the whole picture, split two people; auto chooses for each shot."
+        "auto", "auto chooses a layout for each shot; crop shows one window, pad the whole picture, split two people."
     )
-    min_hold: Annotated[float, Meta(ge=0, le=600)] = option(1.5, "Stay at least this many seconds on a speaker.")
+    layout: Sequence[str] = option(
+        (), "Use this layout for a while: window, pad, split, strip or auto; repeat it.", "KIND[@FROM-TO]"
+    )
+    min_hold: Annotated[float, Meta(ge=0, le=600)] = option(1.5, "Leave at least this many seconds between cuts.")
     safe_area: bool = option(False, "Keep faces and text clear of what short-video apps cover.")
     keep: Sequence[str] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H[@FROM-TO]")
     ignore: Sequence[str] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H[@FROM-TO]")
@@ -37,21 +43,46 @@ class Framing(Options):
         super().__post_init__()
         object.__setattr__(self, "aspect", tuple(part.strip() for text in self.aspect for part in text.split(",")))
         for zone in (*self.keep, *self.ignore):
-            _zone(zone, (10**6, 10**6))
+            _zone(zone, _ANY_PICTURE)
+        for layout in self.layout:
+            _layout(layout)
         ratios = [parse_aspect(aspect) for aspect in self.aspect]
         for size in self.size:
             if ratios and not any(is_of_aspect(parse_size(size), ratio) for ratio in ratios):
                 raise OptionError(f"size {size} is not of aspect {' or '.join(self.aspect)}: it would stretch")
         _ = self.variants()
 
-    def always_kept(self, picture: Size) -> list[Box]:
-        return [box for box, span in (_zone(text, picture) for text in self.keep) if span == ALL_OF_IT]
+    def kept_at(self, time: float, picture: Size) -> list[Box]:
+        return [box for box, span in (_zone(text, picture) for text in self.keep) if time in span]
 
-    def zones_at(self, time: float, picture: Size) -> tuple[list[Box], list[Box]]:
-        """Those to keep for a while that includes this time, and those to ignore then."""
-        kept, ignored = ([_zone(text, picture) for text in texts] for texts in (self.keep, self.ignore))
-        kept = [(box, span) for box, span in kept if span != ALL_OF_IT]
-        return [box for box, span in kept if time in span], [box for box, span in ignored if time in span]
+    def ignored_at(self, time: float, picture: Size) -> list[Box]:
+        return [box for box, span in (_zone(text, picture) for text in self.ignore) if time in span]
+
+    def layout_at(self, time: float) -> str:
+        """The last `layout` that was given for that time, or else the `fit`."""
+        return next((kind for kind, span in map(_layout, reversed(self.layout)) if time in span), self.fit)
+
+    def spans(self) -> list[tuple[str, Span]]:
+        """Each option that names a time, as it was written, with that time."""
+        zones = [
+            (f"{name} {text}", _zone(text, _ANY_PICTURE)[1])
+            for name in ("keep", "ignore")
+            for text in getattr(self, name)
+        ]
+        return zones + [(f"layout {text}", _layout(text)[1]) for text in self.layout]
+
+    def check_zones(self, picture: Size) -> None:
+        """Refuses zones that will not fit when their time comes, so that no work is lost by then."""
+        self.ignored_at(0, picture)
+        window = largest_window(picture, self.ratio or picture[0] / picture[1])
+        for time in {0.0, *(edge for _, span in self.spans() for edge in (span.start, span.end))}:
+            zones = around_all(self.kept_at(time, picture))
+            if zones and self.layout_at(time) not in ("auto", "pad"):
+                width, height = zones.pixels(picture)[2:]
+                if width > window[0] or height > window[1]:
+                    raise OptionError(
+                        f"the zones to keep at {time:g} s do not fit a {window[0]}x{window[1]} window: use --fit auto or pad"
+                    )
 
     def variants(self) -> dict[str, tuple[str | None, Size | None]]:
         """The aspect or size of each output, by the label that its name gets: none if it is the only one."""
@@ -90,3 +121,12 @@ class Framing(Options):
 def _zone(text: str, picture: Size) -> tuple[Box, Span]:
     place, _, times = text.partition("@")
     return parse_zone(place, picture), parse_span("a zone's time", times) if times else ALL_OF_IT
+
+
+@lru_cache(maxsize=256)
+def _layout(text: str) -> tuple[str, Span]:
+    kind, _, times = (part.strip() for part in text.lower().partition("@"))
+    kind = "window" if kind == "crop" else kind
+    if kind not in _LAYOUTS:
+        raise OptionError(f"layout cannot be '{kind}': {suggestion(kind, _LAYOUTS)}")
+    return kind, parse_span("a layout's time", times) if times else ALL_OF_IT

@@ -15,11 +15,12 @@ from vidsal_av.core.options import FileName, Unit
 from vidsal_av.core.text_file import check_version, folded, read_text
 from vidsal_av.media.pixels.upright import LONGEST_SIDE, MOST_PIXELS
 from vidsal_av.vision.arrays import Size
+from vidsal_av.vision.box import Box
 
 from .shapes import is_of_aspect
 from .view import View, Window, centred_in
 
-VERSION = 2
+VERSION = 3
 EASE_SECONDS = 0.3
 SLACK_SECONDS = 5e-4  # A shot's start may be written to the nearest millisecond.
 HALF_UP = 0.5003  # A hair over one half, so that a place exactly between two pixels rounds alike in ffmpeg.
@@ -94,6 +95,13 @@ class Doubt(Struct, forbid_unknown_fields=True):
     start: Number
     end: Number
     reason: str
+    """What is wrong."""
+    mend: str = ""
+    """An option of `crop` that would mend it."""
+    time: Number | None = None
+    """When it is at its worst."""
+    box: Box | None = None
+    """What is cut or left out then, in shares of the picture."""
 
 
 class Dimensions(Struct, forbid_unknown_fields=True):
@@ -154,7 +162,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, name: FileName) -> "CropPath":
-        """Version 1 is version 2 without `start`, `into`, `panes` and `doubts`."""
+        """Reads a path of any version. Each has only added keys to the one before."""
         try:
             document = folded(json.loads(read_text(name, _MOST_BYTES)))
             check_version(document, VERSION)

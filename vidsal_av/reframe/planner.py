@@ -1,127 +1,183 @@
 """Plans a crop path as observations stream by. It sees no pixels, so the frame's size does not matter to it."""
 
 from collections import deque
+from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
-from vidsal_av.core.frame import Observation
-from vidsal_av.vision.arrays import Size
+from vidsal_av.core.frame import FOLLOWED, Observation
 from vidsal_av.vision.box import Box
+from vidsal_av.vision.every import Every
 
-from .director import Director
+from .choice import Choice, choose
 from .doubts import Doubts
 from .framing import Framing
 from .path import CropPath, Dimensions
 from .room import Room
-from .samples import SAMPLE_SECONDS, Sample, sample_of
-from .take import Take
+from .rooms import Rooms
+from .samples import SAMPLE_SECONDS, Sample, core_of, sample_of
+from .segment import Segment
 from .view import View
+from .weights import Weights
 
-_LOOKAHEAD_SECONDS, _LAYOUT_LOOKAHEAD_SECONDS = 2.0, 4.0
+_LOOKAHEAD_SECONDS = {"crop": 3.0, "pad": 2.0, "split": 4.0, "auto": 4.0}
 _STILL_LOOKAHEAD_SECONDS = 5.0  # A still camera gets one chance to choose.
-_RECALL_SECONDS = 1.2  # Enough of the past to tell who has been speaking.
+_SEARCHES_TO_A_LOOKAHEAD = 4
+_BEHIND_SECONDS = 0.5  # The camera's path is shaped by the choices from this long before a frame,
+_AHEAD_SECONDS = 1.6  # to this long after it.
 _LONGEST_SAMPLE_SECONDS = 0.5
+_EARLY_CAPTION_SAMPLES = 2  # The network notices a caption a moment after it appears.
 
 
-class _Waiting(NamedTuple):
+@dataclass(eq=False)
+class _Waiting:
     """A frame whose view is not settled yet."""
 
-    time: float
-    starts_shot: bool
-    size: Size
-    area: Box
-    confidence: float
-    sample: Sample | None
+    seen: Observation
+    sample: Sample | None = None
 
 
 class Planner:
     """Each observation's time is settled, in order, once `lookahead` seconds have followed it."""
 
-    def __init__(self, framing: Framing, lookahead: float | None = None) -> None:
+    def __init__(self, framing: Framing, lookahead: float | None = None, weights: Weights | None = None) -> None:
         self._framing = framing
-        usual = _LAYOUT_LOOKAHEAD_SECONDS if framing.fit == "auto" else _LOOKAHEAD_SECONDS
-        usual = _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else usual
+        self._weights = weights or Weights()
+        usual = _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else _LOOKAHEAD_SECONDS[framing.fit]
         self._lookahead = usual if lookahead is None else lookahead
         self._waiting: deque[_Waiting] = deque()
-        self._cuts: deque[float] = deque()
-        self._samples: deque[Sample] = deque()
-        self._path: CropPath | None = None
-        self._director: Director | None = None
-        self._take: Take | None = None
-        self._doubts = Doubts()
-        self._ratio = framing.ratio
+        self._unsampled: deque[_Waiting] = deque()
+        self._rooms: Rooms | None = None
+        self._clock = Every(1 / SAMPLE_SECONDS)
+        self._newest: tuple[Sample, set[int]] | None = None
+        """The last sample, and whom it follows."""
+        self._past: deque[Sample] = deque()
+        self._choices: dict[Sample, Choice] = {}
+        self._searched = -inf
         self._end = inf
+        self._path: CropPath | None = None
+        self._segment: Segment | None = None
+        self._doubts = Doubts(self._weights)
 
     def push(self, seen: Observation) -> list[float]:
         """The times whose `view` is now known."""
-        since = SAMPLE_SECONDS if seen.starts_shot or not self._samples else seen.time - self._samples[-1].time
-        sample = None
-        if since >= SAMPLE_SECONDS - 1e-3:
-            kept, ignored = self._framing.zones_at(seen.time, seen.size)
-            self._samples.append(sample := sample_of(seen, min(since, _LONGEST_SAMPLE_SECONDS), kept, ignored))
-        if seen.starts_shot:
-            self._cuts.append(seen.time)
-        self._waiting.append(_Waiting(seen.time, seen.starts_shot, seen.size, seen.area, seen.confidence, sample))
+        if self._path is None and not self._waiting:
+            self._framing.check_zones(seen.size)
+        self._waiting.append(waiting := _Waiting(seen.observation()))
+        self._unsampled.append(waiting)
         settled = []
-        while self._waiting and seen.time - self._waiting[0].time >= self._lookahead:
+        while self._waiting and seen.time - self._waiting[0].seen.time >= self._lookahead:
             settled.append(self._settle())
         return settled
+
+    def flush(self) -> list[float]:
+        self._end = self._waiting[-1].seen.time if self._waiting else inf
+        self._searched = -inf
+        return [self._settle() for _ in range(len(self._waiting))]
 
     def view(self, time: float) -> View:
         assert self._path is not None
         return self._path.view(time)
 
-    def flush(self) -> list[float]:
-        self._end = self._waiting[-1].time if self._waiting else inf
-        return [self._settle() for _ in range(len(self._waiting))]
-
     def path(self) -> CropPath:
         """Of the whole stream, once it is flushed."""
-        assert self._path is not None and self._take is not None
-        self._take.finish()
+        assert self._path is not None and self._segment is not None
+        self._segment.finish()
         self._path.doubts = self._doubts.lasting()
         return self._path
 
     def _settle(self) -> float:
+        self._take_samples()
         frame = self._waiting[0]
-        path = self._path = self._path or self._new_path(frame)
+        seen = frame.seen
+        self._advance(frame)
+        if not self._shows_followed(seen) and not (frame.sample and frame.sample.is_cut):
+            self._restart_at(frame)
+        assert self._segment is not None
+        self._segment.count_frame(seen.confidence)
         if frame.sample:
-            self._direct(path, frame, self._samples_of_shot(frame))
-        assert self._take is not None
-        self._take.advance(frame.time, frame.confidence, self._in_sight)
-        if frame.sample:
-            self._doubts.note(frame.sample, path.view(frame.time), self._take.casts)
-        return self._waiting.popleft().time
+            self._doubts.note(frame.sample, self.view(seen.time))
+            self._past.append(frame.sample)
+            while len(self._past) > 1 and self._past[0].time < seen.time - _BEHIND_SECONDS:
+                del self._choices[self._past.popleft()]
+        self._waiting.popleft()
+        return seen.time
 
-    def _direct(self, path: CropPath, frame: _Waiting, samples: list[Sample]) -> None:
-        self._in_sight = samples
-        if frame.starts_shot or self._director is None:
-            room = self._room(frame.size, frame.area)
-            self._director = Director(self._framing, room, path.output.size, self._lookahead, self._director)
-        direction = self._director.direct(frame.time, samples, self._cuts[0] if self._cuts else self._end)
-        if self._take:
-            goes_on = not frame.starts_shot or direction.layout is self._take.layout
-            if goes_on and self._take.adapt(direction, frame.time, samples):
+    def _take_samples(self) -> None:
+        if self._rooms is None:
+            self._rooms = Rooms(self._framing, [each.seen for each in self._waiting])
+            first = self._waiting[0].seen
+            self._path = CropPath(source=Dimensions(*first.size), output=Dimensions(*self._rooms.output), shots=[])
+        while self._unsampled:
+            frame = self._unsampled.popleft()
+            seen, room = frame.seen, self._rooms.at(frame.seen)
+            followed = {each.id for each in seen.get(FOLLOWED, ())}
+            is_cut = seen.starts_shot or not self._newest or (room, followed) != (self._newest[0].room, self._newest[1])
+            self._clock = Every(1 / SAMPLE_SECONDS) if is_cut else self._clock
+            if self._clock.is_due(seen.time):
+                since = SAMPLE_SECONDS if is_cut or not self._newest else seen.time - self._newest[0].time
+                frame.sample = self._sample(seen, min(since, _LONGEST_SAMPLE_SECONDS), is_cut, room)
+                self._newest = frame.sample, followed
+                self._backdate_captions(frame.sample)
+
+    def _sample(self, seen: Observation, seconds: float, is_cut: bool, room: Room) -> Sample:
+        return sample_of(seen, seconds, is_cut, room, self._framing.ignored_at(seen.time, seen.size), self._weights)
+
+    def _backdate_captions(self, newest: Sample) -> None:
+        captions, later = newest.of_kind("caption"), newest
+        earlier = (each.sample for each in reversed(self._waiting) if each.sample and each.sample is not newest)
+        for sample, _ in zip(earlier, range(_EARLY_CAPTION_SAMPLES * bool(captions)), strict=False):
+            if later.is_cut or sample.of_kind("caption"):
                 return
-            self._take.finish()
-        self._take = Take(frame.time, direction, frame.size, self._framing.camera)
-        path.shots.append(self._take.shot)
+            sample.items += captions
+            later = sample
 
-    def _samples_of_shot(self, frame: _Waiting) -> list[Sample]:
-        """From a little before the frame, to the next cut."""
-        forgotten = frame.time if frame.starts_shot else frame.time - _RECALL_SECONDS
-        while len(self._samples) > 1 and self._samples[1].time <= forgotten:
-            self._samples.popleft()
-        while self._cuts and self._cuts[0] <= frame.time:
-            self._cuts.popleft()
-        return [sample for sample in self._samples if not self._cuts or sample.time < self._cuts[0]]
+    def _advance(self, frame: _Waiting) -> None:
+        """Chooses for the frame's sample if it has one, and plans the path as far as the frame needs."""
+        time, sample = frame.seen.time, frame.sample
+        if sample and (
+            sample not in self._choices or time - self._searched >= self._lookahead / _SEARCHES_TO_A_LOOKAHEAD
+        ):
+            samples = [each.sample for each in self._waiting if each.sample]
+            last = self._choices[self._past[-1]] if self._past else None
+            choices = choose(samples, list(self._past), last, self._end, self._framing, self._weights)
+            self._choices.update(zip(samples, choices, strict=True))
+            self._searched = time
+        if sample and (sample.is_cut or not self._is_of_segment(self._choices[sample])):
+            self._begin_segment(frame.seen, self._choices[sample])
+        assert self._segment is not None
+        if self._segment.is_due(time):
+            last_time = inf if self._framing.camera == "still" else time + _AHEAD_SECONDS
+            near = [choice for each, choice in self._choices.items() if each.time <= last_time]
+            self._segment.plan_for(
+                time, sorted(filter(self._is_of_segment, near), key=lambda each: each.constraints[0][0].time)
+            )
 
-    def _new_path(self, first: _Waiting) -> CropPath:
-        """The output's size comes from the smallest picture in sight, as an opening fade hides the bars."""
-        room = self._room(first.size, min((frame.area for frame in self._waiting), key=lambda area: area.area))
-        self._ratio = room.ratio
-        output = self._framing.output_size or room.widest
-        return CropPath(source=Dimensions(*first.size), output=Dimensions(*output), shots=[])
+    def _is_of_segment(self, choice: Choice) -> bool:
+        return self._segment is not None and (choice.layout, choice.held_since) == (
+            self._segment.layout,
+            self._segment.held_since,
+        )
 
-    def _room(self, size: Size, area: Box) -> Room:
-        return Room(size, area, self._ratio, self._framing.always_kept(size))
+    def _begin_segment(self, seen: Observation, choice: Choice) -> None:
+        assert self._path is not None
+        before = self.view(seen.time) if self._segment and not seen.starts_shot else None
+        if self._segment:
+            self._segment.finish()
+        self._segment = Segment(seen.time, choice, self._framing.camera, before)
+        if self._path.shots and self._path.shots[-1].start == self._segment.shot.start:
+            self._path.shots.pop()
+        self._path.shots.append(self._segment.shot)
+
+    def _shows_followed(self, seen: Observation) -> bool:
+        if not (followed := seen.get(FOLLOWED, ())):
+            return True
+        windows = [window.box(seen.size) for window, _ in self.view(seen.time).panes]
+        return all(any(Box(*core_of(each).centre * 2).centred_in(window) for window in windows) for each in followed)
+
+    def _restart_at(self, frame: _Waiting) -> None:
+        """What the user follows has got away from the camera, so there is a cut to it on this very frame."""
+        assert self._rooms is not None
+        if frame.sample:
+            del self._choices[frame.sample]
+        frame.sample = self._sample(frame.seen, SAMPLE_SECONDS, True, self._rooms.at(frame.seen))
+        self._advance(frame)

@@ -15,14 +15,19 @@ from vidsal_av.vision.arrays import Array
 from .constraints import Constraint
 from .path import EASE_SECONDS
 
-_SPEED_COST, _ACCELERATION_COST, _JERK_COST = 1.0, 1.0, 0.5  # Per pixel of difference between control points.
-_MISS_COSTS = (4.0, 10.0, 20.0)  # Per pixel and second outside each of a constraint's ranges.
-_DISCOMFORT_COST, _OFF_CENTRE_COST = 5.0, 0.25
-_FORBIDDEN = 1e4
-_MARGIN, _DEAD_ZONE = 0.08, 0.08  # Of the window, to each side.
-_TRACKING_SLACK = 0.15  # What is left of both when the camera tracks.
+_SPEED_COST = 1.0  # For each pixel of difference between control points, like the next two.
+_ACCELERATION_COST = 1.0
+_JERK_COST = 0.5
+_MISS_COSTS = (4.0, 10.0, 20.0)  # For each pixel and second outside each of a constraint's ranges.
+_DISCOMFORT_COST = 5.0
+_OFF_CENTRE_COST = 0.25
+_FORBIDDEN = 1e6
+_TOP_SPEED = 2.0  # Windows a second.
+_DEAD_ZONE = 0.08  # Of the window, to each side.
+_TRACKING_SLACK = 0.15  # What is left of that when the camera tracks.
 _SMALLEST_MOVE = 0.07  # Of the window. Creeping looks worse than being a little off.
-_LEAD_SECONDS, _MOST_LEAD = 0.25, 0.1  # The latter is of the window.
+_LEAD_SECONDS = 0.25
+_MOST_LEAD = 0.1  # Of the window.
 _NEAR_ENOUGH = 0.002  # Of the window.
 
 
@@ -34,6 +39,8 @@ class Axis:
     high: float
     window: float
     camera: str
+    is_hurried: bool = False
+    """Whether it follows what the user chose, which matters more than the top speed."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,8 @@ def next_points(points: Sequence[float], now: float, constraints: Sequence[Const
     comfortable, best = _comfort(times, ranges[:, 0], centred, axis)
     ranges, comfortable, best = (each.clip(axis.low, axis.high) for each in (ranges, comfortable, best))
     resting = len(set(known[-2:])) == 1
-    slack = (_SMALLEST_MOVE if axis.camera == "auto" else _NEAR_ENOUGH) * axis.window
+    may_linger = axis.camera == "auto" and not axis.is_hurried
+    slack = (_SMALLEST_MOVE if may_linger else _NEAR_ENOUGH) * axis.window
     if resting and _lies_in_all(known[-1], np.vstack([ranges.reshape(-1, 2), comfortable]), slack):
         return [known[-1]]
 
@@ -71,8 +79,11 @@ def next_points(points: Sequence[float], now: float, constraints: Sequence[Const
         _alike(np.diff(steps, 2, axis=0), 0, 0, _ACCELERATION_COST),
         _alike(np.diff(steps, 3, axis=0), 0, 0, _JERK_COST),
     ]
+    if not axis.is_hurried:
+        stride = _TOP_SPEED * EASE_SECONDS * axis.window
+        objective.append(_alike(np.diff(steps, 1, axis=0), -stride, stride, _FORBIDDEN))
     planned = _cheapest(objective, known)
-    if resting and axis.camera == "auto" and np.abs(planned - known[-1]).max() < _SMALLEST_MOVE * axis.window:
+    if resting and may_linger and np.abs(planned - known[-1]).max() < _SMALLEST_MOVE * axis.window:
         return [known[-1]]
     return planned[:wanted].tolist()
 
@@ -87,8 +98,8 @@ def _lies_in_all(place: float, ranges: Array, slack: float) -> bool:
 
 def _comfort(times: Array, holding: Array, centred: Array, axis: Axis) -> tuple[Array, Array]:
     """For each time: the (low, high) places where the subject has a margin, and the place where it is best."""
-    low = np.minimum(holding[:, 0] + _MARGIN * axis.window, centred - _DEAD_ZONE * axis.window)
-    high = np.maximum(holding[:, 1] - _MARGIN * axis.window, centred + _DEAD_ZONE * axis.window)
+    low = np.minimum(holding[:, 0], centred - _DEAD_ZONE * axis.window)
+    high = np.maximum(holding[:, 1], centred + _DEAD_ZONE * axis.window)
     slack = _TRACKING_SLACK if axis.camera == "track" else 1.0
     if np.ptp(times) > 1 and low.max() > high.min():  # The camera must move anyway, so it may as well lead.
         offsets = (times - times.mean()) * EASE_SECONDS

@@ -1,161 +1,121 @@
-"""Observations in brief, ten times a second: all that the planner looks at."""
+"""Observations in brief, five times a second: all that the planner looks at."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-import numpy as np
+from vidsal_av.core.frame import FOLLOWED, MARKS_IN_BARS, Observation
+from vidsal_av.core.region import Region
+from vidsal_av.core.subject import Face, Subject
+from vidsal_av.vision.arrays import Array, ramp
+from vidsal_av.vision.box import WHOLE, Box
 
-from vidsal_av.core.frame import BAR_MARKS, FOLLOWED, SETTING, Observation
-from vidsal_av.core.setting import Setting
-from vidsal_av.core.subject import Subject
-from vidsal_av.vision.arrays import Array, ramp, resize
-from vidsal_av.vision.box import WHOLE, Box, around_all
+from .room import Room
+from .weights import Weights
+from .worth import worth_of
 
-SAMPLE_SECONDS = 0.1
-READABLE_WIDTH = 0.72  # Of a screen. More of it would be too small on a phone.
-_UNSURE, _SURE = 0.3, 0.8  # A map's peak.
-_MAY_SPEAK = 0.15
-_OTHER_PLAYERS = 0.45  # Beside the play.
-_HEAD_WEIGHT = 0.8
-_HEAD_SHARE, _BODY_SHARE = 0.2, 0.4  # Of a subject's mass from the top: all head up to the first, none past the second.
-_FACE_SHARE = 0.15  # Of all the weight, for a face on the map that is too small to lead.
-_MOST_ABOVE_A_FACE = 1.5  # In its heights.
-_LOGO_WIDTH, _LOGO_OFFSET = 0.3, 0.22  # Narrower text, farther from the middle, is a logo or score box.
-
-
-@dataclass(frozen=True, eq=False)
-class Person:
-    id: int
-    face: Box
-    turn: float
-    saliency: float
-    speaking: float
-
-    @cached_property
-    def head(self) -> Box:
-        """With hair and ears."""
-        return self.face.grown(0.2 * self.face.width, 0.25 * self.face.height).shifted(0, -0.12 * self.face.height)
+SAMPLE_SECONDS = 0.2
+_FOLLOWED_WORTH = 20  # More than all else together.
+_OBJECT_WORTH = 2  # Of a region that a user's detector adds.
+_SPECK = 0.02  # A face of this height does not count, and one of the next counts in full.
+_PLAIN_FACE = 0.08
+_CLEARANCE = 0.12  # Of a face's size, between it and an edge.
+_HEADROOM = 0.08  # Of a subject's height.
+_CAPTION_MARGIN = 0.008
+_CAPTION_SIZE = 0.3  # The scale, beside a full-height crop, below which a caption is worth less.
+_CORE = 0.02  # Half the side of what must show of a followed thing.
+_OFF_CENTRE = 0.22  # A mark in the bars that is farther from the middle is a logo.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Item:
+    """A region, with what it adds to the score."""
+
+    kind: str
+    """A region's kind, or `face`, `subject`, `top` or `followed`."""
+    box: Box
+    worth: float = 0
+    """Gained while it is shown whole."""
+    sliced: float = 0
+    """Lost while an edge runs through it."""
+    least_scale: float = 0
+    """Shown smaller than this, it is worth less."""
+    id: int | None = None
+    share: float = 0
+    """Of the picture's worth that lies on it."""
+    face: Face | None = None
+
+
+@dataclass(eq=False)
 class Sample:
     time: float
     seconds: float
     """How long it stands for."""
-    read_map: Callable[[], Array]
-    presence: float
-    confidence: float
-    people: dict[int, Person]
-    titles: tuple[Box, ...]
-    logos: tuple[Box, ...]
-    kept: tuple[Box, ...]
-    """The zones that must show just now."""
-    ignored: tuple[Box, ...]
-    setting: Setting
-    followed: frozenset[int]
-    """The subjects that the user chose."""
-    bar_marks: bool
+    is_cut: bool
+    """Whether the window may jump here at no cost."""
+    room: Room
+    worth: Array
+    items: list[Item]
 
-    @cached_property
-    def speakers(self) -> frozenset[int]:
-        """Those who may be speaking."""
-        return frozenset(number for number, person in self.people.items() if person.speaking > _MAY_SPEAK)
-
-    @cached_property
-    def _attention(self) -> tuple[Array, float]:
-        """Worked out only when it is needed, which it is not while the window follows faces."""
-        full = self.read_map()
-        saliency = resize(full, (full.shape[1] // 2, full.shape[0] // 2))
-        presence = self.presence
-        if not self.followed and (boxes := self._instead_of_map()) is not None:
-            saliency[:], presence = 0, 1
-            if self.setting.players:
-                self.setting.players.clipped(WHOLE).of(saliency)[:] = _OTHER_PLAYERS
-            for box in boxes:
-                box.clipped(WHOLE).of(saliency)[:] = 1
-        for zone in (*self.ignored, *(() if self.followed or self.setting.play else self.logos)):
-            zone.clipped(WHOLE).of(saliency)[:] = 0
-        weights = _subject_weights(saliency)
-        for person in (each for each in self.people.values() if each.saliency > 0.5 and not self.followed):
-            face = person.face.clipped(WHOLE).of(weights)
-            face += _FACE_SHARE * weights.sum() / face.size / len(self.people)
-        return weights, ramp(min(presence, saliency.max()), _UNSURE, _SURE) ** 2
-
-    @property
-    def weights(self) -> Array:
-        """Small, over the whole picture."""
-        return self._attention[0]
-
-    @property
-    def sureness(self) -> float:
-        """0..1: how far its weights are to be followed."""
-        return self._attention[1]
-
-    @cached_property
-    def profiles(self) -> tuple[Array, Array]:
-        """The weights summed onto x, and onto y."""
-        return self.weights.sum(axis=0), self.weights.sum(axis=1)
-
-    @cached_property
-    def worked_on(self) -> Box | None:
-        """Where a screen changes, with all its text, or else the lines there, as far as that can be read."""
-        if not (self.setting.screen and (change := self.setting.change)):
-            return None
-        page = [line for line in (*self.titles, *self.logos) if line.centred_in(self.setting.screen)]
-        touched = [line for line in page if line.clipped(change).area]
-        wider = (around_all([change, *lines]) or change for lines in (page, touched))
-        return next((box for box in wider if box.width < READABLE_WIDTH), change)
-
-    def _instead_of_map(self) -> Sequence[Box] | None:
-        if self.setting.screen:
-            return [self.worked_on] if self.worked_on else []
-        if self.setting.play:
-            return [self.setting.play]
-        return self.titles if self.titles and self.presence < _SURE else None
+    def of_kind(self, *kinds: str) -> list[Item]:
+        return [item for item in self.items if item.kind in kinds]
 
 
-def sample_of(seen: Observation, seconds: float, kept: Sequence[Box], ignored: Sequence[Box]) -> Sample:
-    def counts(box: Box) -> bool:
-        return not any(map(box.centred_in, ignored))
-
-    people = {each.id: _person(each) for each in seen.subjects if each.face and _heads(each) and counts(each.face.box)}
-    text = tuple(filter(counts, seen.text_lines))
-    setting = seen.get(SETTING, Setting())
-    logos = tuple(line for line in text if line.width < _LOGO_WIDTH and abs(line.centre[0] - 0.5) > _LOGO_OFFSET)
-    logos = text if setting.play else logos  # Hoardings and scores are not worth shrinking the play for.
-    return Sample(
-        time=seen.time,
-        seconds=seconds,
-        read_map=seen.map_reader(),
-        presence=seen.presence,
-        confidence=seen.confidence,
-        people=people,
-        titles=tuple(line for line in text if line not in logos),
-        logos=logos,
-        kept=tuple(kept),
-        ignored=tuple(ignored),
-        setting=setting if setting.change is None or counts(setting.change) else replace(setting, change=None),
-        followed=seen.get(FOLLOWED, frozenset()),
-        bar_marks=seen.get(BAR_MARKS, False),
-    )
+def sample_of(
+    seen: Observation, seconds: float, is_cut: bool, room: Room, ignored: Sequence[Box], weights: Weights
+) -> Sample:
+    worth = worth_of(seen, weights, ignored)
+    followed = seen.get(FOLLOWED, ())
+    regions = [*seen.detections, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
+    items = [*_of_subjects(seen.subjects, worth, weights, not followed), *_of_regions(regions, weights, not followed)]
+    items = [item for item in items if item.box.area and not any(map(item.box.centred_in, ignored))]
+    items += [Item("followed", core_of(each), _FOLLOWED_WORTH, id=each.id, face=each.face) for each in followed]
+    return Sample(seen.time, seconds, is_cut, room, worth, items)
 
 
-def _heads(subject: Subject) -> bool:
-    """A face that hangs low on its subject, as a dog's may, is no reason to leave the rest out of the window."""
-    assert subject.face is not None
-    face, body = subject.face.box, subject.box
-    return face.centre[1] < body.centre[1] or face.top - body.top < _MOST_ABOVE_A_FACE * face.height
+def core_of(followed: Subject) -> Box:
+    """What must stay in view."""
+    x, y = (followed.face.box if followed.face else followed.box).clipped(WHOLE).centre
+    return Box(x, y, x, y).grown(_CORE, _CORE).clipped(WHOLE)
 
 
-def _person(subject: Subject) -> Person:
-    assert subject.face is not None
-    return Person(subject.id, subject.face.box, subject.face.turn, subject.saliency, subject.speaking)
+def _of_subjects(subjects: Sequence[Subject], worth: Array, weights: Weights, may_lead: bool) -> Iterator[Item]:
+    for subject in subjects:
+        if face := subject.face:
+            box = face.box.grown(_CLEARANCE * face.box.width, _CLEARANCE * face.box.height).clipped(WHOLE)
+            share = _share_in(box, worth)
+            plainness = ramp(face.box.height, _SPECK, _PLAIN_FACE) * face.alive
+            own_worth = weights.face_worth * plainness * may_lead
+            yield Item("face", box, own_worth, weights.face_sliced * plainness + share, 0, subject.id, share, face)
+        else:
+            box = subject.box.clipped(WHOLE)
+            share = _share_in(box, worth)
+            yield Item("subject", box, weights.subject_worth * share, id=subject.id, share=share)
+            top = Box(box.centre[0], box.top, box.centre[0], box.top).grown(_CORE, _HEADROOM * box.height)
+            yield Item("top", top.clipped(WHOLE), weights.top_worth * share)
 
 
-def _subject_weights(saliency: Array) -> Array:
-    """The sure part of a map, with the top of the subject counting more: that is where heads are."""
-    weights = np.clip(saliency / max(saliency.max(), _UNSURE) * 2 - 0.5, 0, 1)
-    above = np.cumsum(weights.sum(axis=1))
-    headness = np.interp(above / max(above[-1], 1e-6), (_HEAD_SHARE, _BODY_SHARE), (1, 0)).astype(np.float32)
-    return weights * (1 + _HEAD_WEIGHT * headness)[:, None]
+def _of_regions(regions: Sequence[Region], weights: Weights, may_lead: bool) -> Iterator[Item]:
+    captions = math.fsum(each.box.width for each in regions if each.kind == "caption")
+    for region in regions:
+        kind, box, score = region.kind, region.box.clipped(WHOLE), region.score
+        if kind == "caption":
+            share = score * box.width / captions
+            box = box.grown(_CAPTION_MARGIN, _CAPTION_MARGIN).clipped(WHOLE)
+            yield Item(kind, box, weights.caption_worth * share, weights.caption_sliced * share, _CAPTION_SIZE)
+        elif kind == "content":
+            yield Item(
+                kind, box, weights.content_worth * score * may_lead, weights.content_sliced * score, weights.print_size
+            )
+        elif kind == "object":
+            yield Item(kind, box, _OBJECT_WORTH * score * may_lead, least_scale=1, id=region.id)
+        else:
+            yield Item(kind, box, sliced=weights.logo_sliced * score * (kind == "logo"))
+
+
+def _mark_as_region(mark: Box) -> Region:
+    return Region("caption" if abs(mark.centre[0] - 0.5) < _OFF_CENTRE else "logo", mark)
+
+
+def _share_in(box: Box, worth: Array) -> float:
+    return float(box.of(worth).sum()) if box.area else 0

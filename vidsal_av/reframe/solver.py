@@ -2,37 +2,38 @@
 
 from collections.abc import Sequence
 
-from .constraints import Constraint, Target
+from .constraints import Constraint
 from .path import EASE_SECONDS, Keyframe
 from .programme import Axis, next_points
-from .samples import Sample
 
-_FARTHEST_SECONDS = 7
 _BEHIND_SECONDS = 1.5 * EASE_SECONDS  # A control point shapes the path from this long before its own time.
 _NEAREST_END_SECONDS = 3 * EASE_SECONDS  # A path planned over less would never find a move worth its cost.
 _SPEED_SECONDS = 1.2 * EASE_SECONDS
-_NOISE, _ANOTHER_SUBJECT = 0.04, 0.6  # Steps between control points, in windows, that are not a subject's motion.
-_SAME_PLACE_PIXELS, _SAME_SPEED_PIXELS = 1.5, 2.5
+_NOISE = 0.04  # In windows. A smaller step between control points is not a subject's motion, and nor is a larger one.
+_ANOTHER_SUBJECT = 0.6
+_SAME_PLACE_PIXELS = 1.5
+_SAME_SPEED_PIXELS = 2.5
 
 
 class PathSolver:
-    """`keyframes` grow as it is asked to plan for later times."""
+    """`keyframes` grow as it is asked to plan for later times. The window starts where it is `resting`, if it is."""
 
-    def __init__(self, start: float, axes: Sequence[Axis], target: Target) -> None:
-        self._start, self._axes, self._target = start, axes, target
+    def __init__(self, start: float, axes: Sequence[Axis], resting: tuple[float, float] | None) -> None:
+        self._start = start
+        self._axes = axes
         self._points: list[list[float]] = [[], []]
         self._count = 0
         self.keyframes: list[Keyframe] = []
+        if resting:
+            self._add(resting)
 
     def is_due(self, time: float) -> bool:
         return self._next_time < time + _BEHIND_SECONDS + 0.01
 
-    def plan_for(self, time: float, samples: Sequence[Sample]) -> None:
-        """Settle the keyframes that shape the path at `time`, knowing the samples from a little before it on."""
+    def plan_for(self, time: float, constraints: Sequence[Sequence[Constraint]]) -> None:
+        """Settles the keyframes that shape the path at `time`, from the constraints on x and y around it."""
         while self.is_due(time):
             now = self._next_time
-            in_sight = [sample for sample in samples if sample.time < now + _FARTHEST_SECONDS]
-            constraints = self._target.constraints(in_sight, [axis.low < axis.high for axis in self._axes])
             planned = [
                 next_points(points, now, _foreseen(asked, now, axis.window), axis)
                 for points, asked, axis in zip(self._points, constraints, self._axes, strict=True)

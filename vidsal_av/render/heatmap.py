@@ -10,8 +10,8 @@ from vidsal_av.media.pixels.colour import BT709
 from vidsal_av.media.pixels.planes import timed_like
 from vidsal_av.vision.arrays import to_bytes
 
-from .attention import MapLook
 from .layers import coloured, fill
+from .map_look import MapLook
 from .palette import colormap
 
 

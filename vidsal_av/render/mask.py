@@ -10,8 +10,8 @@ from vidsal_av.core.options import Unit, option
 from vidsal_av.media.pixels.planes import timed_like
 from vidsal_av.vision.arrays import resize, to_bytes
 
-from .attention import MapLook
 from .look import Renderer
+from .map_look import MapLook
 from .matte import Matte, fitted_map
 
 

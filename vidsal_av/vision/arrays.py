@@ -42,6 +42,16 @@ def pixel_grid(size: Size) -> Array:
     return grid
 
 
+def bump(size: Size, edges: tuple[float, float, float, float], reach: float) -> Array:
+    """A Gaussian of height 1 amid a box, whose deviation is that share of the box's size and at least half a pixel."""
+    left, top, right, bottom = edges
+    profiles = []
+    for side, low, high in ((size[0], left, right), (size[1], top, bottom)):
+        offsets = np.arange(side, dtype=np.float32) + np.float32(0.5 - side * (low + high) / 2)
+        profiles.append(np.exp(offsets**2 / np.float32(-2 * max(reach * side * (high - low), 0.5) ** 2)))
+    return np.outer(profiles[1], profiles[0])
+
+
 def stretch(values: Array, floor: float = 1e-9) -> Array:
     """Rescale to 0..1. A spread under `floor` stays small, so noise is not blown up."""
     low = values.min()

@@ -8,6 +8,7 @@ from .box import Box
 _DARKEST_GRAY = 24  # The brightest level of a bar. A mix-up of ranges turns black into 16.
 _NOISE, _LIT = 14, 24  # In a black bar: what compression leaves, and what is plainly picture.
 _GRAY_NOISE = 8  # Over a gray bar's own level.
+_LEAST_MARK = 0.002  # Of a bar.
 _THINNEST = 0.012
 _TALLEST_MARK = 0.14  # Of the picture: two lines of subtitles, or a logo.
 
@@ -61,9 +62,11 @@ def _lit_shares(gray: Array, area: Box) -> list[float]:
     """How much of each bar is lit."""
     x, y, width, height = area.pixels(size_of(gray))
     sides = gray[: max(y - 1, 0)], gray[y + height + 1 :], gray[:, : max(x - 1, 0)], gray[:, x + width + 1 :]
-    bars = [bar for bar in sides if bar.size]
-    levels = [min(int(quantile(bar[::2, ::2], 0.3)), _DARKEST_GRAY) for bar in bars]
-    return [np.count_nonzero(bar > _lit_level(level)) / bar.size for bar, level in zip(bars, levels, strict=True)]
+    return [np.count_nonzero(_lit(bar)) / bar.size for bar in sides if bar.size]
+
+
+def _lit(bar: Array) -> Array:
+    return bar > _lit_level(min(int(quantile(bar[::2, ::2], 0.3)), _DARKEST_GRAY))
 
 
 def bars_hold(gray: Array, area: Box) -> bool:
@@ -72,5 +75,14 @@ def bars_hold(gray: Array, area: Box) -> bool:
     return not lit or (max(lit) < 0.3 and min(lit) < 0.06)
 
 
-def has_marks(gray: Array, area: Box) -> bool:
-    return bool(max(_lit_shares(gray, area), default=0) > 0.002)
+def marks_in_bars(gray: Array, area: Box) -> tuple[Box, ...]:
+    """Around what is lit in each bar."""
+    line = 1.5 / gray.shape[1], 1.5 / gray.shape[0]  # Where a bar ends, its pixels are mixed with the picture's.
+    inner = area.grown(*line)
+    bars = Box(0, 0, 1, inner.top), Box(0, inner.bottom, 1, 1), Box(0, 0, inner.left, 1), Box(inner.right, 0, 1, 1)
+    marks = []
+    for bar in (each for each in bars if each.area):
+        lit = _lit(bar.of(gray))
+        if lit.mean() > _LEAST_MARK and (mark := Box.around(lit)):
+            marks.append(mark.within(bar).rounded())
+    return tuple(marks)

@@ -50,6 +50,7 @@ class Carry(Step):
     needs = (FLOW, SALIENCY)
     adds = (SALIENCY,)
     fills_skipped = True
+    keeps_attention = True
 
     def forget(self) -> None:
         self._held: list[tuple[Frame, _Evidence]] = []

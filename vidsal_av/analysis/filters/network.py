@@ -8,19 +8,23 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
+from vidsal_av.analysis.detections import regions_in
+from vidsal_av.analysis.intake import VISIBILITY
 from vidsal_av.analysis.step import Step
-from vidsal_av.core.frame import CERTAINTY, SALIENCY, TEXT, Frame
+from vidsal_av.core import attention
+from vidsal_av.core.frame import ATTENTION, CERTAINTY, DETECTIONS, SALIENCY, TEXT, Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.core.options import FileName, Unit
+from vidsal_av.core.region import Region
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.models.network import BUILT_IN, Model, Prediction
-from vidsal_av.vision.arrays import Array, resize, size_of
+from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of
 from vidsal_av.vision.box import WHOLE, Box
 from vidsal_av.vision.camera import relative_speed
 from vidsal_av.vision.certainty import certainty
+from vidsal_av.vision.every import Every
 from vidsal_av.vision.flow import warp
 from vidsal_av.vision.guided import steepen
-from vidsal_av.vision.subjects import parts_of
 
 from .camera import SPEED
 from .flow import BRISK, CALM, FLOW
@@ -35,9 +39,10 @@ _SMALLEST_LOOK = 0.16  # Of the picture's long side.
 _LARGEST_LOOK = 0.6  # Of the picture's area. A closer look at more would show little that is new.
 _ONLY_LOOK = 1.12  # With no second look to pay for, the first can be this much larger.
 _HELD = 0.5  # With less certainty, the close look may have lost its subject.
-_PLAIN_FACE, _LEADING_FACE = 0, 0.11  # A logit; and a share of the picture's height.
-_TEXT_LEVEL, _FAINT_TEXT_LEVEL = 0.92, 0.25
-_SMALLEST_TEXT = 0.002  # Of the picture.
+_ATTENTION_PER_SECOND = 10
+_ATTENTION_SECONDS = 0.3  # Over this time, earlier looks stop counting.
+_ATTENTION_POWER = 1.5
+_CENTRE_PULL = (2.9, 2.1)  # The log of attention falls by this much at the sides, and at the top and bottom.
 
 
 @dataclass
@@ -57,7 +62,7 @@ class Network(Step):
     whole_seconds: Annotated[float, Meta(ge=0, le=10)] = 0
     calm_memory: Unit | None = None
     needs = (SPEED, FLOW)
-    adds = (SALIENCY, TEXT, CERTAINTY, FACE_CANDIDATES)
+    adds = (SALIENCY, TEXT, CERTAINTY, FACE_CANDIDATES, ATTENTION, DETECTIONS)
 
     def __post_init__(self) -> None:
         Model(self.model)
@@ -71,11 +76,17 @@ class Network(Step):
     def forget(self) -> None:
         self._last: Array | None = None
         self._certainty = 0.0
-        self._whole_time, self._text = -np.inf, tuple[Box, ...]()
+        self._whole_time = -np.inf
+        self._regions: list[Region] = []
+        self._attention: Array | None = None
+        self._attention_clock = Every(_ATTENTION_PER_SECOND)
+        self._packed_attention = np.empty(0)
 
     def push(self, frame: Frame) -> list[Frame]:
         if self._last is not None:
             self._last = warp(self._last, frame[FLOW].offsets)
+        if self._attention is not None:
+            self._attention = warp(self._attention, frame[FLOW].offsets)
         return super().push(frame)
 
     def apply(self, frame: Frame) -> Frame:
@@ -91,13 +102,12 @@ class Network(Step):
         else:
             side = round(self.side * _ONLY_LOOK) if self.close_look and not part else self.side
             whole = self._look(model, frame, WHOLE, side, motion, last)
-            if missed := _missed_faces(whole):
-                whole = self._with_people(model, frame, whole, missed)
             saliency = resize(whole.saliency, size)
             share = self.close_look
             faces = whole.faces
+            self._note_attention(whole, frame)
             self._whole_time = frame.time
-            self._text = _text_boxes(whole, frame.area)
+            self._regions = regions_in(whole, frame)
             part = self._close_part(whole.saliency, size)
         if part:
             close = self._look(model, frame, part, self.close_side, motion, saliency)
@@ -108,8 +118,34 @@ class Network(Step):
         self._last = resize(saliency, size_of(motion))
         self._certainty = round(certainty(self._last, before), 3)
         frame = frame.with_signal(FACE_CANDIDATES, [(logit, box.within(frame.area)) for logit, box in faces])
-        frame = frame.with_signal(TEXT, self._text).with_signal(CERTAINTY, self._certainty)
-        return replace(frame, saliency=steepen(saliency, _CONTRAST))
+        frame = frame.with_signal(TEXT, tuple(each.box for each in self._regions if each.kind in ("caption", "logo")))
+        frame = frame.with_signal(DETECTIONS, (*frame.detections, *self._regions)).with_signal(
+            CERTAINTY, self._certainty
+        )
+        return replace(self._with_attention(frame), saliency=steepen(saliency, _CONTRAST))
+
+    def _note_attention(self, whole: Prediction, frame: Frame) -> None:
+        if whole.attention is None:
+            return
+        size = fit_long_side(*size_of(frame.image), attention.SIDE)
+        across, down = (
+            pull * np.linspace(-1, 1, side, dtype=np.float32) ** 2
+            for pull, side in zip(_CENTRE_PULL, size_of(whole.attention), strict=True)
+        )
+        logits = _ATTENTION_POWER * whole.attention - across - down[:, None]
+        density = resize(np.exp(logits - logits.max()), size)
+        density /= density.sum()
+        kept = np.float32(np.exp((self._whole_time - frame.time) / _ATTENTION_SECONDS))
+        self._attention = density if self._attention is None else density + kept * (self._attention - density)
+
+    def _with_attention(self, frame: Frame) -> Frame:
+        """It changes only so often, since each change is stored."""
+        if self._attention is None:
+            return frame
+        if self._attention_clock.is_due(frame.time):
+            density = self._attention * np.float32(frame[VISIBILITY] > 0)
+            self._packed_attention = attention.packed(attention.over_whole_picture(density, frame.area, frame.size))
+        return frame.with_signal(ATTENTION, self._packed_attention)
 
     def _look(self, model: Model, frame: Frame, part: Box, side: int, motion: Array, prior: Array) -> Prediction:
         width, height = size_of(frame.image)
@@ -120,16 +156,7 @@ class Network(Step):
             rgb = self._sampler.rgb(frame.source, part.within(frame.area), size)
         when_calm = self.memory if self.calm_memory is None else self.calm_memory
         memory = np.interp(frame[FLOW].peak_speed, (CALM, BRISK), (when_calm, self.memory))
-        return model.predict(rgb, part.of(motion), part.of(prior) * np.float32(memory))
-
-    def _with_people(self, model: Model, frame: Frame, whole: Prediction, faces: list[Box]) -> Prediction:
-        """Looks again, told of no motion and of where the people are, so that a gesture cannot outshine its owner."""
-        prior = whole.saliency.copy()
-        for face in faces:
-            chest = face.grown(0.5 * face.width, 0.3 * face.height).shifted(0, 1.6 * face.height)
-            face.clipped(WHOLE).of(prior)[:] = chest.clipped(WHOLE).of(prior)[:] = 1
-        still = self._look(model, frame, WHOLE, self.side, np.zeros_like(prior), prior)
-        return replace(whole, saliency=np.maximum(whole.saliency, resize(still.saliency, size_of(prior))))
+        return model.predict(rgb, motion=part.of(motion), prior=part.of(prior) * np.float32(memory))
 
     def _close_part(self, saliency: Array, size: tuple[int, int]) -> Box | None:
         """Around all that is likely subject, on whole pixels of the image."""
@@ -141,16 +168,3 @@ class Network(Step):
         corner = np.clip(np.multiply(box.centre, size) - extent / 2, 0, size - extent).round()
         part = Box(*(corner / size).tolist(), *((corner + extent) / size).tolist())
         return part if part.area < _LARGEST_LOOK else None
-
-
-def _missed_faces(found: Prediction) -> list[Box]:
-    plain = [box for logit, box in found.faces if logit > _PLAIN_FACE and box.height > _LEADING_FACE]
-    return [box for box in plain if box.clipped(WHOLE).of(found.saliency).mean() < 0.6]
-
-
-def _text_boxes(found: Prediction, area: Box) -> tuple[Box, ...]:
-    if found.text is None or found.text.max() < _TEXT_LEVEL:
-        return ()
-    joined = cv2.morphologyEx(found.text, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))  # Across the gaps between words.
-    parts = parts_of(joined, _FAINT_TEXT_LEVEL, _SMALLEST_TEXT)  # A sure line's ends are often less sure.
-    return tuple(part.box.within(area).rounded() for part in parts if part.box.of(joined).max() > _TEXT_LEVEL)

@@ -1,12 +1,12 @@
 """Lets the costly filters run only a few times a second."""
 
 from dataclasses import dataclass
-from math import inf
 
 import numpy as np
 
 from vidsal_av.analysis.step import SKIPPED, Positive, Step
 from vidsal_av.core.frame import Frame
+from vidsal_av.vision.every import Every
 
 from .flow import BRISK, CALM, FLOW
 
@@ -27,14 +27,10 @@ class Pace(Step):
         self.forget()
 
     def forget(self) -> None:
-        self._last = -inf
+        self._clock = Every(self.per_second)
 
     def apply(self, frame: Frame) -> Frame:
         peak_speed = frame[FLOW].peak_speed if self.when_calm else 0
         rates = self.when_calm or self.per_second, self.per_second
-        period = 1 / float(np.interp(peak_speed, (CALM, BRISK), rates))
-        due = self._last + period
-        if frame.time < due - 1e-3:
-            return frame.with_signal(SKIPPED, True)
-        self._last = due if frame.time < due + period else frame.time
-        return frame
+        self._clock.per_second = float(np.interp(peak_speed, (CALM, BRISK), rates))
+        return frame if self._clock.is_due(frame.time) else frame.with_signal(SKIPPED, True)

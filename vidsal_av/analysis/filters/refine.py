@@ -26,6 +26,7 @@ class Refine(Step):
     colour: bool = True
     needs = (SALIENCY,)
     adds = (SALIENCY,)
+    keeps_attention = True
 
     def apply(self, frame: Frame) -> Frame:
         coarse = resize(frame.saliency, size_of(frame[GRAY]))

@@ -6,7 +6,7 @@ from vidsal_av.analysis.shot import Shot
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import Box
 
-VERSION = 2
+VERSION = 3
 TAG, ATTACHMENT = "VIDSAL_ANALYSIS", "signals.jsonl.gz"
 NULL = msgspec.Raw(b"null")
 

@@ -5,7 +5,7 @@ import io
 import itertools
 import math
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import lru_cache, partial
 from typing import Any
@@ -27,6 +27,7 @@ from vidsal_av.media.span import ALL_OF_IT, Span
 from vidsal_av.vision.arrays import Array, Size
 
 from .format import NULL, TAG, VERSION, Facts, Line
+from .older import Migration
 
 _SOUND_SECONDS = 1
 ROUNDING_SECONDS = 1e-3  # Matroska's clock.
@@ -55,13 +56,14 @@ class StoredAnalysis:
     def observations(self, size: Size, span: Span = ALL_OF_IT) -> Iterator[Observation]:
         """Those of the frames shown during the span, as a chain run on just that part would number them.
 
-        Their maps are left unread: a plan that follows faces needs none, and any other only ten a second.
+        Their maps are left unread, since a plan needs only a few a second.
         """
         shots, number, shot = {shot.first_frame: shot for shot in self.facts.shots}, 0, -1
         area = self.facts.shots[0].area
         signals = dict[str, tuple[Key[Any], Any]]()
+        migrated = Migration() if self.facts.version < 3 else dict
         for place, ((packet, read_map), line) in enumerate(zip(self._maps(), self._lines(), strict=False)):
-            signals = _updated(signals, line) | {UNREAD_MAP.name: (UNREAD_MAP, read_map)}
+            signals = _updated(signals, migrated(line.signals)) | {UNREAD_MAP.name: (UNREAD_MAP, read_map)}
             area = shots[place].area if place in shots else area
             tick = float(packet.time_base)
             time = packet.pts * tick if math.isnan(line.time) else line.time
@@ -152,9 +154,11 @@ class StoredAnalysis:
         return facts
 
 
-def _updated(signals: dict[str, tuple[Key[Any], Any]], line: Line) -> dict[str, tuple[Key[Any], Any]]:
-    merged = signals | {name: (_stored_key(name), raw) for name, raw in line.signals.items()}
-    for name, raw in line.signals.items():
+def _updated(
+    signals: dict[str, tuple[Key[Any], Any]], changes: Mapping[str, msgspec.Raw]
+) -> dict[str, tuple[Key[Any], Any]]:
+    merged = signals | {name: (_stored_key(name), raw) for name, raw in changes.items()}
+    for name, raw in changes.items():
         if raw == NULL:
             del merged[name]
     return merged

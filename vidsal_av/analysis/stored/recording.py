@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 from vidsal_av.analysis.shot import Shot
-from vidsal_av.core.frame import Frame
+from vidsal_av.core.frame import ATTENTION, Frame
 from vidsal_av.core.stored_values import encoded
 from vidsal_av.media.pixels.planes import timed_like
 from vidsal_av.media.span import Span
@@ -27,10 +27,16 @@ class Recorder:
         self._packed = io.BytesIO()
         self._lines = gzip.GzipFile(fileobj=self._packed, mode="wb", compresslevel=5, mtime=0)
         self._last: dict[str, msgspec.Raw] = {}
+        self._attention: object = None
         self._size: Size | None = None
 
     def push(self, frame: Frame) -> list[av.VideoFrame]:
-        signals = {name: encoded(value) for name, (_, value) in frame.observation().signals.items()}
+        values = {name: value for name, (_, value) in frame.observation().signals.items()}
+        # Attention is held for several frames, and is slow to encode.
+        is_held = ATTENTION.name in values and values[ATTENTION.name] is self._attention
+        self._attention = values.get(ATTENTION.name)
+        values |= {ATTENTION.name: self._last[ATTENTION.name]} if is_held else {}
+        signals = {name: encoded(value) for name, value in values.items()}
         changed = {name: raw for name, raw in signals.items() if self._last.get(name) != raw}
         gone = dict.fromkeys(self._last.keys() - signals.keys(), NULL)
         self._lines.write(msgspec.json.encode(Line(frame.time, changed | gone)) + b"\n")

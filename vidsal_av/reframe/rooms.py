@@ -1,0 +1,66 @@
+"""The room that a crop has at each time, from the picture and the options."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vidsal_av.core.frame import Observation
+from vidsal_av.vision.arrays import Size
+from vidsal_av.vision.box import WHOLE, Box, around_all
+
+from .framing import Framing
+from .room import Room, area_with
+from .shapes import even
+from .view import Window
+
+# What the buttons, captions and title bars of short-video apps leave free of a tall frame; and of any other.
+_TALL_SAFE_AREA = Box(0.05, 0.12, 0.86, 0.79)
+_SAFE_AREA = Box(0.05, 0.05, 0.95, 0.9)
+_USUAL_SHORT_SIDE = 1080
+_KINDS = {
+    "auto": frozenset({"window", "pad", "split", "strip"}),
+    "crop": frozenset({"window"}),
+    "window": frozenset({"window"}),
+    "pad": frozenset({"whole"}),
+    "split": frozenset({"split"}),
+    "strip": frozenset({"strip"}),
+}
+
+
+class Rooms:
+    """The output's size comes from the smallest picture in sight at the start, as an opening fade hides the bars."""
+
+    def __init__(self, framing: Framing, opening: Sequence[Observation]) -> None:
+        self._framing = framing
+        first = opening[0]
+        area = min((seen.area for seen in opening), key=lambda each: each.area)
+        room = Room(first.size, self._area(area, first), first.size, Window(0, 0, *first.size), 1)
+        ratio = framing.ratio or room.whole[0] / room.whole[1]
+        widest = replace(room, ratio=ratio).widest
+        is_enlarged = framing.fit == "auto" and framing.ratio
+        self.output = framing.output_size or (_enlarged(widest, ratio, first.size) if is_enlarged else widest)
+        is_tall = self.output[1] > 1.2 * self.output[0]
+        safe = WHOLE if not framing.safe_area else _TALL_SAFE_AREA if is_tall else _SAFE_AREA
+        self._room = replace(
+            room, output=self.output, stage=Window(0, 0, *self.output), ratio=ratio, safe=safe, zoom=framing.zoom
+        )
+
+    def at(self, seen: Observation) -> Room:
+        kept = around_all(self._framing.kept_at(seen.time, seen.size))
+        kinds = _KINDS[self._framing.layout_at(seen.time)]
+        room = replace(self._room, area=self._area(seen.area, seen), kept=kept, kinds=kinds)
+        is_cramped = kept and kinds != _KINDS["auto"] and not room.pane(room.widest, room.stage)
+        room = replace(room, area=WHOLE) if is_cramped else room
+        self._room = self._room if room == self._room else room  # It keeps what it has worked out.
+        return self._room
+
+    def _area(self, area: Box, seen: Observation) -> Box:
+        return area_with(area, around_all(self._framing.kept_at(seen.time, seen.size)), seen.size)
+
+
+def _enlarged(window: Size, ratio: float, picture: Size) -> Size:
+    """With the picture's short side, up to the usual, so that slides and strips stay legible."""
+    short = min(*picture, _USUAL_SHORT_SIDE)
+    width, height = (short, short / ratio) if ratio < 1 else (short * ratio, short)
+    longest = 2 * max(picture)
+    shrink = min(longest / max(width, height), 1)
+    return max(window, (even(shrink * width, longest), even(shrink * height, longest)))
