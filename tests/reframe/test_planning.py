@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidsal_av import Crop, CropPath, OptionError
-from vidsal_av.core.frame import TEXT, Observation
+from vidsal_av import Crop, CropPath, Observation, OptionError, Region, Subject
+from vidsal_av.core.frame import SUBJECTS
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.vision.box import Box
 
@@ -32,12 +32,13 @@ def analysed(subjects, size=(1920, 1080), cuts=(), text=None):
             box.of(saliency)[:] = noise.uniform(0.85, 1)
         starts, title = number in (0, *cuts), text(number) if text else None
         seen = Observation(number=number, time=number / RATE, size=size, map=saliency, starts_shot=starts)
-        yield seen.with_signal(TEXT, (title,) if title else ())
+        seen = seen.with_signal(SUBJECTS, tuple(Subject(place, box, 1) for place, box in enumerate(boxes, 1)))
+        yield seen.with_regions(Region("logo", title)) if title else seen
 
 
 def plan(subjects, size=(1920, 1080), cuts=(), text=None, lookahead=None, **options):
     """The path, and each frame's window as it was when the frame came out."""
-    planner, windows = Planner(Crop(**{"aspect": "9:16"} | options), lookahead), []
+    planner, windows = Planner(Crop(**{"aspect": "9:16", "fit": "crop"} | options), lookahead), []
     for frame in analysed(subjects, size, cuts, text):
         windows += [planner.view(time).panes[0][0] for time in planner.push(frame)]
     windows += [planner.view(time).panes[0][0] for time in planner.flush()]
@@ -124,15 +125,6 @@ def test_zoom_tightens_only_as_far_as_the_subject_and_the_limit_allow():
     assert plan([[blob(0.3, height=0.9)]] * 10, zoom=2)[1][0].height == 1080
 
 
-def test_auto_pads_only_what_cannot_fit():
-    subjects = [[blob(0.3)]] * 30 + [[blob(0.15), blob(0.85)]] * 30 + [[blob(0.5)]] * 90
-    path, _ = plan(subjects, cuts=(30, 60), fit="auto", text=lambda n: Box(0.2, 0.4, 0.8, 0.5) if n >= 100 else None)
-    assert [shot.pad for shot in path.shots] == [False, True, True]  # It saw the title coming, and does not pop.
-    path, _ = plan([[blob(0.5)]] * 200, fit="auto", text=lambda n: Box(0.2, 0.4, 0.8, 0.5) if n >= 150 else None)
-    assert [shot.pad for shot in path.shots] == [False, True]
-    assert 138 <= path.shots[1].start * RATE <= 150
-
-
 def test_zones():
     subjects = [[blob(0.2), blob(0.8, height=0.2)]] * 10
     assert holds(plan(subjects, ignore="0,0,40%,100%")[1][0], blob(0.8))
@@ -160,7 +152,7 @@ def test_a_saved_path_is_valid_and_gives_the_same_windows(tmp_path, places, aspe
         ('"x": 656', '"x": "left"', r"shots\[0\].keyframes\[0\].x"),
         ('"x": 656', '"x": NaN', r"keyframes\[0\].x"),
         ('"pad"', '"padd"', "unknown field 'padd'"),
-        ('"version": 2', '"version": 7', "reads up to version 2"),
+        ('"version": 3', '"version": 7', "reads up to version 3"),
         ('"width": 608,\n', '"width": 900,\n', "not of the output's shape"),
         ('"shots": [', '"shots": [,', "line 8"),
     ],

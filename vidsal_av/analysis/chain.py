@@ -17,6 +17,7 @@ from vidsal_av.render.drawable import DrawableFrame
 from vidsal_av.vision.arrays import Array, fit_long_side, peak_level, resize, size_of
 
 from .chain_file import load_filters
+from .cutting import ADDED_CUT
 from .intake import SIDE, VISIBILITY, Decoded, Intake
 from .order import check_order
 from .steering import with_steering
@@ -123,7 +124,7 @@ class Chain:
         finished = []
         for frame in frames:
             self._shot += frame.starts_shot
-            if frame.starts_shot:
+            if frame.starts_shot and ADDED_CUT not in frame:
                 self._ids_before = self._highest_id
             saliency = frame.map
             if not saliency.size:  # A stored analysis is finished already.

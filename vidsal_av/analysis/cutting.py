@@ -6,10 +6,13 @@ from dataclasses import replace
 from math import inf
 
 from vidsal_av.core.frame import Frame
+from vidsal_av.core.keys import Key
 
 from .following import Seen
 from .step import Step
 
+ADDED_CUT = Key[bool]("added_cut")
+"""Subjects keep their numbers across such a cut."""
 _EARLY_SECONDS = 0.005  # A frame's time may be typed to the nearest hundredth.
 
 
@@ -26,4 +29,4 @@ class Cuts(Step):
     def marked(self, seen: Seen) -> Seen:
         is_cut = bisect_right(self._times, self._last) < bisect_right(self._times, seen.time)
         self._last = seen.time
-        return replace(seen, starts_shot=True) if is_cut else seen
+        return replace(seen, starts_shot=True).with_signal(ADDED_CUT, True) if is_cut and not seen.starts_shot else seen

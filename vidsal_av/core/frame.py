@@ -44,7 +44,7 @@ ATTENTION = Key[Array]("attention", hold, np.ndarray)
 """The network's, over the whole picture, as `attention.packed` makes it."""
 DETECTIONS = Key[tuple[Region, ...]]("detections", hold, tuple[Region, ...])
 FOLLOWED = Key[tuple[Subject, ...]]("followed", stored_as=tuple[Subject, ...])
-"""What the user chose. What the chain did not find has a number below 1."""
+"""What the user chose. Its numbers are its own, and change when other things are followed."""
 MATTE = Key[bool]("matte", hold, bool)
 """Whether masks are to be true alpha."""
 REGIONS = Key[Regions]("regions")

@@ -36,5 +36,5 @@ class AnalyzeJob(Job[Result]):
         session.render(self.chain_for(session, self.lookahead), [session.sink(recorder, output)])
         fingerprint = session.fingerprint()
         with writing(name):
-            recorder.save(maps, fingerprint, self.span, session.shots, target)
+            recorder.save(maps, fingerprint, self.span, session.shots, self.analysing.label, target)
         return self.result(session)

@@ -6,7 +6,6 @@ from typing import Any
 
 import av
 
-from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.following import Follower
 from vidsal_av.core.declarations import parameters_of
 from vidsal_av.core.errors import OptionError
@@ -14,7 +13,11 @@ from vidsal_av.core.options import Options, option
 from vidsal_av.media.pixels.upright import upright
 from vidsal_av.media.span import Span
 from vidsal_av.pipeline.session import Session
-from vidsal_av.pipeline.trails import parse_follow, shots_of, trails_of
+from vidsal_av.pipeline.trails import Moment, shots_of, trails_of
+from vidsal_av.pipeline.wishes import Click, Number, parse_follow
+from vidsal_av.reframe.framing import Framing
+from vidsal_av.reframe.rooms import check_room_for
+from vidsal_av.reframe.samples import core_of
 
 from .job import Analysing, Job
 
@@ -22,29 +25,54 @@ from .job import Analysing, Job
 @dataclass(frozen=True, kw_only=True)
 class Following(Options):
     follow: Sequence[str | int] = option(
-        (), "Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.", "WHAT"
+        (), "Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.", "WHAT"
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for text in self.follow:
-            parse_follow(str(text))
+        self._wishes()
 
-    def follower(self, job: Job[Any], session: Session, outlines: bool) -> Follower:
-        """A click holds for its shot from the start, so the analysis is gone through once beforehand."""
+    def follower(self, job: Job[Any], session: Session, framings: Sequence[Framing] = ()) -> Follower:
+        """A click holds for its shot from the start, so the analysis is gone through once beforehand.
+
+        With `framings` it serves their crops, which must have room for what is followed. Otherwise it serves masks.
+        """
         if not self.follow:
-            return Follower([], outlines)
+            return Follower([], False)
         if not session.info.seekable:
             raise OptionError("follow reads the input twice, so it must be a file")
-        chain = job.analysing.chain
-        if not isinstance(chain, Chain) and chain == parameters_of(type(job))["chain"].default:
-            job = replace(
-                job, analysing=replace(job.analysing, chain=Analysing.chain)
-            )  # As `vidsal subjects` numbers them.
+        wishes = self._wishes()
+        for text, wish in zip(self.follow, wishes, strict=True):
+            job.check_time(f"follow {text}", wish.when, session)
 
         def pictures(span: Span) -> Iterator[av.VideoFrame]:
             return (frame for frame, _ in upright(session.reader.frames(span), session.info.pixel_aspect))
 
-        shots = list(shots_of(job.observations(session, job.lookahead)))
+        shots = shots_of(_as_listed(job, wishes).numbered_observations(session))
         session.shots.clear()  # The job proper counts them again.
-        return Follower(trails_of([parse_follow(str(text)) for text in self.follow], shots, pictures), outlines)
+        follower = Follower(trails_of(wishes, shots, pictures), isolates=not framings)
+        for framing in framings:
+            _check_fits(follower, [moment for shot in shots for moment in shot], framing)
+        return follower
+
+    def _wishes(self) -> list[Number | Click]:
+        return [parse_follow(str(text)) for text in self.follow]
+
+
+def _as_listed(job: Job[Any], wishes: Sequence[Number | Click]) -> Job[Any]:
+    """The job, with the analysis by which `vidsal subjects` numbers."""
+    usual = (Analysing.chain, parameters_of(type(job))["chain"].default)
+    if job.analysing.chain in usual and not job.analysing.model:
+        return replace(job, analysing=Analysing())
+    if not job.analysis and any(isinstance(wish, Number) for wish in wishes):
+        raise OptionError(
+            "each chain and model numbers the subjects in its own way: "
+            "store an analysis with 'vidsal analyze', and give it to both 'subjects' and this with --analysis"
+        )
+    return job
+
+
+def _check_fits(follower: Follower, moments: Sequence[Moment], framing: Framing) -> None:
+    for moment in moments:
+        if cores := [core_of(each.target) for each in follower.sightings_at(moment.time)]:
+            check_room_for(cores, moment.time, moment.size, moment.area, framing)

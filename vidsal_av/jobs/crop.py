@@ -34,6 +34,7 @@ from .job import Job
 from .projects import NEEDS_A_FILE, Projects
 from .reviewing import Review
 
+_IDLE_IN_PADDING = {"follow", "ignore", "zoom"}
 Paths = dict[str, CropPath]
 """By the label of each output."""
 
@@ -45,7 +46,11 @@ class CropResult(Result):
 
     def notes(self) -> list[str]:
         """What a terminal is told."""
-        return [f"check {clock_time(each.start)}-{clock_time(each.end)}: {each.reason}" for each in self.doubts]
+        return [
+            f"check {clock_time(each.start)}-{clock_time(each.end)}: {each.reason}"
+            + (each.mend and f"; try {each.mend}")
+            for each in self.doubts
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,10 +78,13 @@ class CropJob(Job[CropResult]):
         super().__post_init__()
         planning = {name: value for name, value in flat_values(Framing()).items() if name != "size"}
         given = [name for name, usual in planning.items() if getattr(self.crop, name) != usual]
-        if self.path and (given := given + [name for name in ("follow", "cut", "review") if flat_values(self)[name]]):
+        given += [name for name in ("follow", "cut", "review") if flat_values(self)[name]]
+        if self.path and given:
             raise OptionError(f"a crop path already holds the framing: leave out {' and '.join(given)}")
         if not (self.path or self.crop.aspect or self.crop.size):
             raise OptionError("say what to crop to, as in --aspect 9:16")
+        if self.crop.fit == "pad" and not self.crop.layout and (idle := _IDLE_IN_PADDING & set(given)):
+            raise OptionError(f"--fit pad shows the whole picture, so {' and '.join(sorted(idle))} would do nothing")
         if len(self.crop.variants()) > 1 and not is_named(self.output):
             raise OptionError("several aspects or sizes need a file name for their outputs")
         if self.save_path and kind_of(self.save_path) not in PATH_KINDS:
@@ -117,9 +125,11 @@ class CropJob(Job[CropResult]):
 
     def _plan(self, session: Session, renders: bool) -> Paths:
         """Outputs of one shape share a plan."""
-        follow = self.following.follower(self, session, outlines=False)
-        chain = self.chain_for(session, chain_lookahead(self.lookahead))
+        for name, span in self.crop.spans():
+            self.check_time(name, span, session)
         framings, variants = self.crop.plans()
+        follow = self.following.follower(self, session, framings)
+        chain = self.chain_for(session, chain_lookahead(self.lookahead))
         planners = [Planner(framing, planner_lookahead(self.lookahead, chain)) for framing in framings]
         review = Review(self, session, self.review) if self.review else None
         sinks = [

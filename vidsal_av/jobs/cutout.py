@@ -46,6 +46,6 @@ class CutoutJob(Job[Result]):
                 "write .webm, .mov or PNGs with their usual codecs, or give --background blur or a colour"
             )
         sinks = self.sizing.sinks(session, self.look.renderer(), output)
-        follow = self.following.follower(self, session, outlines=True)
+        follow = self.following.follower(self, session)
         session.render(self.chain_for(session, self.lookahead), sinks, partial(map, follow))
         return self.result(session)

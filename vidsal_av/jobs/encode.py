@@ -61,7 +61,7 @@ class EncodeJob(Job[EncodeResult]):
         if output.image_kind:
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
         sink, *others = self.sizing.sinks(session, None, output)
-        follow = self.following.follower(self, session, outlines=True)
+        follow = self.following.follower(self, session)
         chain = self.chain_for(session, self.lookahead)
         if not self.report:
             session.render(chain, [sink, *others], partial(map, follow))

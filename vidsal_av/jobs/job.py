@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.cutting import Cuts
-from vidsal_av.analysis.step import Filter
 from vidsal_av.analysis.stored.reading import StoredAnalysis
 from vidsal_av.analysis.stored.replay import Replay
+from vidsal_av.core.declarations import parameters_of
 from vidsal_av.core.errors import CancelledError, OptionError, TruncatedError, VidsalError
 from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import (
@@ -31,7 +32,7 @@ from vidsal_av.media.names import Destination, Source, name_of
 from vidsal_av.media.pixels.upright import shown_size, upright
 from vidsal_av.media.read.sequence import files_of
 from vidsal_av.media.read.sources import Opening
-from vidsal_av.media.span import Span
+from vidsal_av.media.span import Span, instant
 from vidsal_av.media.write.staging import Staging
 from vidsal_av.pipeline.result import Progress, Result
 from vidsal_av.pipeline.session import Session
@@ -50,6 +51,12 @@ class Analysing(Options):
         "default", "default, fine, fast, classic, fused, fu2014, singh2015, or a chain file."
     )
     model: FileName | None = file_option(None, "An ONNX model of your own for the chain's network.")
+
+    @property
+    def label(self) -> str:
+        """What a stored analysis says that it was made by."""
+        chain = "own" if isinstance(self.chain, Chain) else Path(self.chain).name
+        return f"{chain} with {Path(self.model).name}" if self.model else chain
 
     def new_chain(self, lookahead: float | None = None) -> Chain:
         """Filters have state, so a chain that the caller made is copied."""
@@ -122,6 +129,8 @@ class Job(Options, Generic[Report]):
             session = Session(self.input, self.opening, self.span, low_delay, staging, self.watching.progress, cancel)
             with closing(session), interrupt_sets(cancel if session.info.live else None):
                 try:
+                    for time in self.cut:
+                        self.check_time(f"cut {time}", instant(parse_time("cut", time)), session)
                     result = self.work(session)
                 except VidsalError:
                     if cancel.is_set() and not session.shots:
@@ -146,21 +155,31 @@ class Job(Options, Generic[Report]):
         return result
 
     def chain_for(self, session: Session, lookahead: float | None) -> Chain:
-        cuts: list[Filter] = [self._cuts()] if self.cut else []
-        if self.analysis:
-            filters = [Replay(self._stored(session, self.analysis)), *cuts]
-        else:
-            filters = [*cuts, *self.analysing.new_chain(lookahead).filters]
-        return Chain(filters, pixel_aspect=session.info.pixel_aspect)
+        stored = self._stored(session)
+        filters = [Replay(stored)] if stored else self.analysing.new_chain(lookahead).filters
+        return Chain([*filters, *([self._cuts()] if self.cut else [])], pixel_aspect=session.info.pixel_aspect)
 
-    def observations(self, session: Session, lookahead: float | None) -> Iterator[Observation]:
+    def observations(
+        self, session: Session, lookahead: float | None, span: Span | None = None
+    ) -> Iterator[Observation]:
         """For work that needs no pixels. With a stored analysis, the source is not decoded."""
-        if not self.analysis:
-            return session.frames(self.chain_for(session, lookahead))
-        stored = self._stored(session, self.analysis)
+        if not (stored := self._stored(session)):
+            return session.frames(self.chain_for(session, lookahead), span)
         stored.check_spans(self.span, session.info.duration)
         size = stored.facts.size or shown_size(*next(upright(session.reader.frames(), session.info.pixel_aspect)))
         return session.noted(map(self._cuts().marked, stored.observations(size, self.span)))
+
+    def numbered_observations(self, session: Session) -> Iterator[Observation]:
+        """Those of the job's span, with subjects numbered as in an analysis from the very start."""
+        if self.analysis or not self.span.start or not session.info.seekable:
+            return self.observations(session, None)
+        return self.observations(session, None, Span(0, self.span.end))
+
+    def check_time(self, name: str, span: Span, session: Session) -> None:
+        """Refuses an option whose time will never come."""
+        end = min(self.span.end, session.info.duration or math.inf)
+        if span.start >= end or span.end <= self.span.start:
+            raise OptionError(f"{name} lies outside the part that is read, {Span(self.span.start, end)}")
 
     def result(self, session: Session) -> Result:
         return session.result(name_of(self.output))
@@ -168,8 +187,16 @@ class Job(Options, Generic[Report]):
     def _cuts(self) -> Cuts:
         return Cuts([parse_time("cut", time) for time in self.cut])
 
-    def _stored(self, session: Session, name: FileName) -> StoredAnalysis:
-        stored = session.opened(partial(StoredAnalysis, name))
+    def _stored(self, session: Session) -> StoredAnalysis | None:
+        """None also where the job's own chain is finer than the default one that was stored."""
+        if not self.analysis:
+            return None
+        name, stored = name_of(self.analysis), session.opened(partial(StoredAnalysis, self.analysis))
         if not session.is_of(stored.facts.fingerprint):
-            raise OptionError(f"{name_of(name)} was made from another video, stream or rate, not {session.info.name}")
-        return stored
+            raise OptionError(f"{name} was made from another video, stream or rate, not {session.info.name}")
+        wanted = self.analysing.label
+        if wanted not in (stored.chain, Analysing.chain, parameters_of(type(self))["chain"].default):
+            raise OptionError(
+                f"{name} holds what the chain '{stored.chain}' found: leave out chain and model, or analysis"
+            )
+        return stored if wanted == Analysing.chain or stored.chain != Analysing.chain else None

@@ -49,13 +49,13 @@ class MaskJob(Job[Result]):
             carrying = Carrying.PICTURE if self.track else Carrying.NOTHING
             output = Output(self.output, self.encoding, carrying, is_mask=True, square_pixels=True)
             sink = session.sink(self.look.renderer(), output)
-            follow = self.following.follower(self, session, outlines=True)
+            follow = self.following.follower(self, session)
             session.render(self.chain_for(session, self.lookahead), [sink], partial(map, follow))
         return self.result(session)
 
     def _write_boxes(self, session: Session) -> None:
         threshold = 0.5 if self.look.threshold is None else self.look.threshold
-        follow = self.following.follower(self, session, outlines=True)
+        follow = self.following.follower(self, session)
         with session.staging.opened(self.output) as file:
             for unread in map(follow, self.observations(session, self.lookahead)):
                 seen = replace(unread, map=unread.map_reader()())

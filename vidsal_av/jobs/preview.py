@@ -63,7 +63,7 @@ def _moments(session: Session, chain: Chain, framing: Framing, times: Sequence[f
         start = min(max((session.info.duration or math.inf) - _SECONDS, reached), time)
         shown, due = list[Frame](), start
         decoded = session.reader.frames(Span(start, min(time + _SECONDS, session.span.end)))
-        for frame in Reframer([Planner(framing)]).run(chain.run(decoded)):
+        for frame in Reframer([Planner(replace(framing, fit="crop"))]).run(chain.run(decoded)):
             session.stages.check()
             if frame.starts_shot and shown and frame.time > time + 1e-3:
                 break

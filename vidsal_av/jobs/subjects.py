@@ -53,7 +53,7 @@ class SubjectsJob(Job[SubjectsResult]):
             raise OptionError(f"cannot write subjects as {name_of(self.output)}: use json, {', '.join(IMAGE_KINDS)}")
         if kind != "json" and not session.info.seekable:
             raise OptionError("a sheet reads the input again, so it must be a file")
-        roster = roster_of(self.observations(session, self.lookahead))
+        roster = roster_of(self.numbered_observations(session))
         if kind == "json":
             document = {"shots": session.shots, "subjects": roster}
             session.staging.write(self.output, json.dumps(msgspec.to_builtins(document), indent=2).encode())

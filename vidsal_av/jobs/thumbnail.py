@@ -55,6 +55,7 @@ class ThumbnailJob(Job[ThumbnailResult]):
 
     aspect: str | None = option(None, "The stills' shape, such as 1:1; by default the picture's own.", "W:H")
     size: str | None = option(None, "Scale the stills to this size, which also gives the aspect.", "WxH")
+    zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "How far a still may tighten, as far as head and shoulders.")
     count: Annotated[int, Meta(ge=1, le=100)] = option(1, "How many stills; several are numbered from 1, best first.")
     sheet: FileName | None = file_option(None, "Also write the stills as one contact sheet.")
     preview: FileName | None = file_option(None, "Also write a short loop of the best moments (.mp4, .webp, .gif).")
@@ -77,7 +78,9 @@ class ThumbnailJob(Job[ThumbnailResult]):
 
     @property
     def framing(self) -> Framing:
-        return Framing(aspect=(self.aspect,) if self.aspect else (), size=(self.size,) if self.size else ())
+        return Framing(
+            aspect=(self.aspect,) if self.aspect else (), size=(self.size,) if self.size else (), zoom=self.zoom
+        )
 
     def targets(self) -> list[Destination]:
         extras = [name for name in (self.sheet, self.preview, self.storyboard) if name]

@@ -29,6 +29,10 @@ class Span:
 ALL_OF_IT = Span()
 
 
+def instant(time: float) -> Span:
+    return Span(time, time + 1e-3)
+
+
 def parse_span(name: str, text: str) -> Span:
     """FROM-TO, where either may be left out."""
     start, dash, end = (part.strip() for part in text.replace("\N{EN DASH}", "-").partition("-"))

@@ -57,7 +57,7 @@ class Model:
 
     def predict(self, rgb: Array, **hints: Array) -> Prediction:
         """`rgb` is of an `input_size`. The hints are of any size, and are zero where they are not given."""
-        inputs = {self._image_name: rgb.transpose(2, 0, 1)[None] / np.float32(255)}
+        inputs: dict[str, Array] = {self._image_name: rgb.transpose(2, 0, 1)[None] / np.float32(255)}
         for name in self._runtime.inputs.keys() & _HINTS:
             hint = resize(hints[name], size_of(rgb)) if name in hints else np.zeros(rgb.shape[:2], np.float32)
             inputs[name] = hint[None, None]

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -118,15 +119,17 @@ class Session:
         for sink in sinks:
             sink.finish()
 
-    def frames(self, chain: Chain | None) -> Iterator[Frame]:
-        return self.noted(self._analysed(chain, NOTHING))
+    def frames(self, chain: Chain | None, analysed: Span | None = None) -> Iterator[Frame]:
+        """The frames of the job's span. The chain may be run from earlier, over what is `analysed`."""
+        frames = self._analysed(chain, NOTHING, analysed)
+        return self.noted(_from(frames, self.span.start) if analysed else frames)
 
-    def _analysed(self, chain: Chain | None, passthrough: Passthrough) -> Iterator[Frame]:
+    def _analysed(self, chain: Chain | None, passthrough: Passthrough, span: Span | None = None) -> Iterator[Frame]:
         """Decoding and each of the chain's stages get a thread. With no chain, frames are only turned upright."""
         pixels = self.info.video.codec_context.width * self.info.video.codec_context.height if self.info.video else 0
         depth = min(max(_QUEUED_PIXELS // max(pixels, 1), 2), 32) if pixels else 2
         on_own_thread = partial(self.stages.ahead, depth=depth)
-        decoded: Any = self.reader.read(self.span, chain is not None and chain.listens, passthrough)
+        decoded: Any = self.reader.read(span or self.span, chain is not None and chain.listens, passthrough)
         decoded = self.stages.ahead(decoded, 2 * depth)
         if chain is None:
             return on_own_thread(unanalysed(decoded, self.info.pixel_aspect))
@@ -171,3 +174,15 @@ class Session:
             return self.stalled or self._cancel.is_set()
 
         return self.stages.ahead(packets, _QUEUED_PACKETS, is_over)
+
+
+def _from(frames: Iterable[Frame], start: float) -> Iterator[Frame]:
+    """Those that show from that time on, numbered as if the stream began there."""
+    first = None
+    for frame in frames:
+        if frame.time + frame.duration > start + 1e-3:
+            first = first or frame
+            starts_shot = frame.starts_shot or frame is first
+            yield replace(
+                frame, number=frame.number - first.number, shot=frame.shot - first.shot, starts_shot=starts_shot
+            )

@@ -1,125 +1,144 @@
 """Turns what the user asked to follow into trails, with a first pass over the analysis."""
 
 import itertools
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import av
+import numpy as np
 
-from vidsal_av.analysis.following import Trail
+from vidsal_av.analysis.following import Sighting, Trail
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Observation
-from vidsal_av.core.options import parse_time
 from vidsal_av.core.subject import Subject
 from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.sampling import PictureSampler
-from vidsal_av.media.span import ALL_OF_IT, Span, parse_span
+from vidsal_av.media.span import ALL_OF_IT, Span
 from vidsal_av.reframe.shapes import parse_point
-from vidsal_av.vision.arrays import Array, fit_long_side
+from vidsal_av.vision.arrays import Array, Size, fit_long_side
 from vidsal_av.vision.box import WHOLE, Box
 from vidsal_av.vision.tracking import track_point
 
+from .wishes import Click, Number
+
 _TRACKING_SIDE = 256
 _THING_SIZE = 0.06  # Half the side of something that is no subject, as a share of the picture's long side.
+_SMALL_SUBJECT = 0.3  # Of the picture's long side. A point on it moves with its box, which is surer than tracking.
 _MOST_BEHIND = 1800  # Frames before a click that are tracked. They are held, to be gone through backwards.
-Pictures = Callable[[Span], Iterable[av.VideoFrame]]
-
-
-@dataclass(frozen=True)
-class Number:
-    id: int
-    span: Span
-
-
-@dataclass(frozen=True)
-class Click:
-    place: str
-    time: float
-
-
-def parse_follow(text: str) -> Number | Click:
-    what, at, when = (part.strip() for part in text.partition("@"))
-    if re.fullmatch(r"#?\d{1,9}", what):
-        return Number(int(what.lstrip("#")), parse_span("follow's time", when) if at else ALL_OF_IT)
-    if not at or what.count(",") != 1:
-        raise OptionError(f"follow cannot be '{text}': write X,Y@TIME, or a subject's number N or N@FROM-TO")
-    parse_point(what, (10**6, 10**6))
-    return Click(what, parse_time("follow's time", when))
-
-
-def trails_of(wishes: Sequence[Number | Click], shots: Iterable[list["Moment"]], pictures: Pictures) -> list[Trail]:
-    trails: dict[Number | Click, list[Trail]] = {wish: [] for wish in wishes}
-    for shot in shots:
-        span = Span(shot[0].time, shot[-1].time + max(shot[-1].duration, 1e-3))
-        for wish in wishes:
-            if isinstance(wish, Number):
-                shared = Span(max(span.start, wish.span.start), min(span.end, wish.span.end))
-                trails[wish] += filter(None, [_of_subject(wish.id, shot, shared)] if shared.start < shared.end else [])
-            elif wish.time in span or (shot[0].number == 0 and wish.time < span.start < wish.time + 1):
-                trails[wish].append(_of_click(wish, shot, span, pictures))
-    for wish in (wish for wish, found in trails.items() if not found):
-        if isinstance(wish, Click):
-            raise OptionError(f"there is no frame at {wish.time:g} s to follow anything in")
-        raise OptionError(f"there is no subject {wish.id} {wish.span}: 'vidsal subjects' lists them")
-    return [trail for found in trails.values() for trail in found]
+Pictures: TypeAlias = Callable[[Span], Iterable[av.VideoFrame]]
+Point: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Moment:
     """As much of an observation as a trail needs."""
 
-    number: int
     time: float
     duration: float
-    size: tuple[int, int]
+    size: Size
+    area: Box
     subjects: tuple[Subject, ...]
 
+    def subject(self, number: int) -> Subject | None:
+        return next((each for each in self.subjects if each.id == number), None)
 
-def shots_of(observations: Iterable[Observation]) -> Iterator[list[Moment]]:
-    shot: list[Moment] = []
+
+def shots_of(observations: Iterable[Observation]) -> list[list[Moment]]:
+    shots: list[list[Moment]] = []
     for seen in observations:
-        if seen.starts_shot and shot:
-            yield shot
-            shot = []
-        shot.append(Moment(seen.number, seen.time, seen.duration, seen.size, seen.subjects))
-    yield shot
+        shots += [[]] if seen.starts_shot or not shots else []
+        shots[-1].append(Moment(seen.time, seen.duration, seen.size, seen.area, seen.subjects))
+    return shots
 
 
-def _of_subject(number: int, shot: Sequence[Moment], span: Span) -> Trail | None:
-    sightings = [(moment.time, each) for moment in shot for each in moment.subjects if each.id == number]
-    return Trail(span, [time for time, _ in sightings], [each for _, each in sightings]) if sightings else None
+def trails_of(wishes: Sequence[Number | Click], shots: Sequence[Sequence[Moment]], pictures: Pictures) -> list[Trail]:
+    """In rising order of precedence: those with no time, and then the rest as they were given."""
+    starts = [min(shots[0][0].time, 0), *(shot[0].time for shot in shots[1:])]
+    ends = [*starts[1:], shots[-1][-1].time + max(shots[-1][-1].duration, 1e-3)]
+    trails = []
+    for wish in sorted(wishes, key=lambda wish: wish.when != ALL_OF_IT):
+        found = []
+        for shot, whole in zip(shots, map(Span, starts, ends), strict=True):
+            span = _span_in(wish, whole, wishes)
+            moments = [moment for moment in shot if moment.time in span]
+            if moments and isinstance(wish, Number):
+                found += [_of_subject(wish.id, shot, span)] if any(each.subject(wish.id) for each in shot) else []
+            elif moments and isinstance(wish, Click):
+                found.append(_of_click(wish, moments, span, pictures))
+        if not found and isinstance(wish, Click):
+            raise OptionError(f"there is no frame at {wish.time:g} s to follow anything in")
+        if not found and isinstance(wish, Number):
+            raise OptionError(f"there is no subject {wish.id} {wish.span}: 'vidsal subjects' lists them")
+        trails += [replace(trail, when=wish.when) for trail in found]
+    return trails
 
 
-def _of_click(click: Click, shot: Sequence[Moment], span: Span, pictures: Pictures) -> Trail:
-    moment = min(shot, key=lambda each: abs(each.time - click.time))
+def _span_in(wish: Number | Click, shot: Span, wishes: Sequence[Number | Click]) -> Span:
+    """Of several clicks in one shot, each takes over from the one before at its own time."""
+    if isinstance(wish, Number) or wish.span:
+        span = wish.span or ALL_OF_IT
+        return Span(max(shot.start, span.start), min(shot.end, span.end))
+    times = [each.time for each in wishes if isinstance(each, Click) and not each.span and each.time in shot]
+    if wish.time not in shot:
+        return Span(0, 0)
+    start = wish.time if min(times) < wish.time else shot.start
+    return Span(start, min((time for time in times if time > wish.time), default=shot.end))
+
+
+def _of_subject(number: int, moments: Sequence[Moment], span: Span) -> Trail:
+    seen = [(moment.time, each) for moment in moments if (each := moment.subject(number))]
+    return Trail(span, [time for time, _ in seen], [Sighting(each, each) for _, each in seen])
+
+
+def _of_click(click: Click, moments: Sequence[Moment], span: Span, pictures: Pictures) -> Trail:
+    """A click on a face follows that person. Any other keeps that very point."""
+    moment = min(moments, key=lambda each: abs(each.time - click.time))
     x, y = parse_point(click.place, moment.size)
     point = Box(x, y, x, y)
-    hit = [each for each in moment.subjects if each.face and point.centred_in(each.face.box.grown(0.01, 0.02))]
-    hit = hit or sorted(
-        (each for each in moment.subjects if point.centred_in(each.box)), key=lambda each: each.box.area
-    )
-    if hit and (trail := _of_subject(hit[0].id, shot, span)):
-        return trail
-    first = shot[max(shot.index(moment) - _MOST_BEHIND, 0)].time
-    sampler = PictureSampler()
-    size = fit_long_side(*moment.size, _TRACKING_SIDE, 2)
-    small = ((time_of(frame), sampler.rgb(frame, WHOLE, size)) for frame in pictures(Span(first, span.end)))
+    if not point.centred_in(moment.area):
+        raise OptionError(f"the place '{click.place}' lies in the black bars at {moment.time:g} s")
+    for person in moment.subjects:
+        if person.face and point.centred_in(person.face.box):
+            return _of_subject(person.id, moments, span)
+    around = [each for each in moment.subjects if point.centred_in(each.box)]
+    owner = min(around, key=lambda each: each.box.area, default=None)
+    owners = _of_subject(owner.id, moments, span) if owner else None
+    if owner and owners and max(owner.box.pixels(moment.size)[2:]) < _SMALL_SUBJECT * max(moment.size):
+        inside = point.relative_to(owner.box)
+        places = {each.time: inside.within(owners.at(each.time).subject.box).centre for each in moments}
+    else:
+        places = _tracked_both_ways(moments, moment, (x, y), pictures)
+    reach = [_THING_SIZE * max(moment.size) / side for side in moment.size]
+    times, sightings = sorted(places), []
+    for time in times:
+        x, y = _clamped(places[time], moment.area.grown(-0.01, -0.01))
+        thing = Subject(0, Box(x, y, x, y).grown(*reach), 0)
+        sightings.append(Sighting(owners.at(time).subject if owners else thing, thing))
+    return Trail(span, times, sightings)
+
+
+def _tracked_both_ways(
+    moments: Sequence[Moment], clicked: Moment, place: Point, pictures: Pictures
+) -> dict[float, Point]:
+    first = moments[max(moments.index(clicked) - _MOST_BEHIND, 0)].time
+    sampler, size = PictureSampler(), fit_long_side(*clicked.size, _TRACKING_SIDE, 2)
+    frames = pictures(Span(first, moments[-1].time + max(moments[-1].duration, 1e-3)))
+    small = ((time_of(frame), sampler.rgb(frame, WHOLE, size)) for frame in frames)
     behind = []
     for timed in small:
         behind.append(timed)
-        if timed[0] >= moment.time - 1e-4:
+        if timed[0] >= clicked.time - 1e-4:
             break
-    places = dict(_tracked(behind[::-1], (x, y))) | dict(_tracked(itertools.chain(behind[-1:], small), (x, y)))
-    reach = [_THING_SIZE * max(moment.size) / side for side in moment.size]
-    times = sorted(places)
-    return Trail(span, times, [Subject(0, Box(*places[time], *places[time]).grown(*reach), 0) for time in times])
+    return dict(_tracked(behind[::-1], place)) | dict(_tracked(itertools.chain(behind[-1:], small), place))
 
 
-def _tracked(
-    timed: Iterable[tuple[float, Array]], place: tuple[float, float]
-) -> Iterator[tuple[float, tuple[float, float]]]:
+def _tracked(timed: Iterable[tuple[float, Array]], place: Point) -> Iterator[tuple[float, Point]]:
     for_times, for_pictures = itertools.tee(timed)
-    return zip(
-        (time for time, _ in for_times), track_point((picture for _, picture in for_pictures), place), strict=True
-    )
+    places = track_point((picture for _, picture in for_pictures), place)
+    return zip((time for time, _ in for_times), places, strict=True)
+
+
+def _clamped(place: Point, box: Box) -> Point:
+    x, y = np.clip(place, (box.left, box.top), (box.right, box.bottom)).tolist()
+    return x, y

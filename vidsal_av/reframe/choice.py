@@ -11,7 +11,8 @@ from vidsal_av.vision.arrays import Array
 
 from .constraints import Constraint, constraints_of
 from .framing import Framing
-from .layouts import Layout, propose
+from .layouts import propose
+from .layouts.layout import Layout
 from .samples import Sample
 from .score import PLACES, PaneScore, Scorer
 from .search import IMPOSSIBLE, Moment, State, best_route
@@ -55,7 +56,7 @@ def choose(
     if framing.camera == "track":
         weights = replace(weights, pan_price=weights.pan_price * _TRACKING_PAN_SHARE)
     strides = [math.inf if framing.camera == "still" else _stride(layout) for layout in layouts]
-    start = last and State(0, last.place, last.held_since)
+    start = State(0, last.place, last.held_since) if last else None
     route = best_route(gains, _moments(samples, end, framing), strides, start, framing.min_hold, weights)
     choices, first = [], len(everything) - len(samples)
     for (number, since), group in groupby(route, lambda state: (state.layout, state.held_since)):

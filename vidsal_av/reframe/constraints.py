@@ -12,7 +12,7 @@ from .room import PanePlan, Room
 from .samples import Sample
 from .score import PaneScore
 
-_LOSSES = (0.02, 0.07, 0.2)  # Of the score, at the ends of each of a constraint's ranges.
+_LOSSES = (0.03, 0.08, 0.2)  # Of the score, at the ends of each of a constraint's ranges.
 _URGENCY = 2
 _FOLLOWED_URGENCY = 60
 _FOLLOWED_MARGIN = 0.06  # Of the window.

@@ -99,7 +99,7 @@ def _loss(item: Item, windows: list[Box]) -> float:
 def _mend(doubt: Doubt) -> str:
     """An option that would show what was missed."""
     span = f"{doubt.start:g}-{doubt.end:g}"
-    if doubt.reason in (TEXT_CUT, SCREEN_CUT) or doubt.box is None:
+    if doubt.reason in (FACE_CUT, TEXT_CUT, SCREEN_CUT) or doubt.box is None:
         return f"--layout pad@{span}"
     x, y = (round(100 * place) for place in doubt.box.centre)
     return f"--follow {x}%,{y}%@{span}"

@@ -80,9 +80,8 @@ class Framing(Options):
             if zones and self.layout_at(time) not in ("auto", "pad"):
                 width, height = zones.pixels(picture)[2:]
                 if width > window[0] or height > window[1]:
-                    raise OptionError(
-                        f"the zones to keep at {time:g} s do not fit a {window[0]}x{window[1]} window: use --fit auto or pad"
-                    )
+                    size = "{}x{}".format(*window)
+                    raise OptionError(f"the zones to keep at {time:g} s do not fit a {size} window: use --fit auto")
 
     def variants(self) -> dict[str, tuple[str | None, Size | None]]:
         """The aspect or size of each output, by the label that its name gets: none if it is the only one."""

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vidsal_av.core.frame import Observation
+from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import FOLLOWED, Observation
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box, around_all
 
@@ -46,7 +47,8 @@ class Rooms:
 
     def at(self, seen: Observation) -> Room:
         kept = around_all(self._framing.kept_at(seen.time, seen.size))
-        kinds = _KINDS[self._framing.layout_at(seen.time)]
+        layout = self._framing.layout_at(seen.time)
+        kinds = _KINDS["window" if layout == "split" and len(seen.get(FOLLOWED, ())) == 1 else layout]
         room = replace(self._room, area=self._area(seen.area, seen), kept=kept, kinds=kinds)
         is_cramped = kept and kinds != _KINDS["auto"] and not room.pane(room.widest, room.stage)
         room = replace(room, area=WHOLE) if is_cramped else room
@@ -55,6 +57,18 @@ class Rooms:
 
     def _area(self, area: Box, seen: Observation) -> Box:
         return area_with(area, around_all(self._framing.kept_at(seen.time, seen.size)), seen.size)
+
+
+def check_room_for(followed: Sequence[Box], time: float, picture: Size, area: Box, framing: Framing) -> None:
+    """Refuses things to follow that the layout at that time could not show, together with any zones."""
+    layout, zones = framing.layout_at(time), framing.kept_at(time, picture)
+    if layout in ("auto", "pad") or (layout == "split" and len(followed) == 2 and not zones):
+        return
+    room = Room(
+        picture, area_with(area, around_all(zones), picture), picture, Window(0, 0, *picture), framing.ratio or 1
+    )
+    if not replace(room, kept=around_all([*followed, *zones])).pane(room.widest, room.stage):
+        raise OptionError(f"what is to be followed and kept at {time:.2f} s does not fit one window: use --fit auto")
 
 
 def _enlarged(window: Size, ratio: float, picture: Size) -> Size:

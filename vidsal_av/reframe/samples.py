@@ -21,7 +21,7 @@ _SPECK = 0.02  # A face of this height does not count, and one of the next count
 _PLAIN_FACE = 0.08
 _CLEARANCE = 0.12  # Of a face's size, between it and an edge.
 _HEADROOM = 0.08  # Of a subject's height.
-_CAPTION_MARGIN = 0.008
+_TEXT_MARGIN = 0.008
 _CAPTION_SIZE = 0.3  # The scale, beside a full-height crop, below which a caption is worth less.
 _CORE = 0.02  # Half the side of what must show of a followed thing.
 _OFF_CENTRE = 0.22  # A mark in the bars that is farther from the middle is a logo.
@@ -99,18 +99,20 @@ def _of_regions(regions: Sequence[Region], weights: Weights, may_lead: bool) -> 
     captions = math.fsum(each.box.width for each in regions if each.kind == "caption")
     for region in regions:
         kind, box, score = region.kind, region.box.clipped(WHOLE), region.score
+        box = box.grown(_TEXT_MARGIN, _TEXT_MARGIN).clipped(WHOLE) if kind in ("caption", "logo") else box
         if kind == "caption":
-            share = score * box.width / captions
-            box = box.grown(_CAPTION_MARGIN, _CAPTION_MARGIN).clipped(WHOLE)
+            share = score * region.box.width / captions
             yield Item(kind, box, weights.caption_worth * share, weights.caption_sliced * share, _CAPTION_SIZE)
         elif kind == "content":
             yield Item(
                 kind, box, weights.content_worth * score * may_lead, weights.content_sliced * score, weights.print_size
             )
+        elif kind == "logo":
+            yield Item(kind, box, sliced=weights.logo_sliced * score)
         elif kind == "object":
             yield Item(kind, box, _OBJECT_WORTH * score * may_lead, least_scale=1, id=region.id)
         else:
-            yield Item(kind, box, sliced=weights.logo_sliced * score * (kind == "logo"))
+            yield Item(kind, box)
 
 
 def _mark_as_region(mark: Box) -> Region:

@@ -93,11 +93,11 @@ class Scorer:
         )
         self._faces = [place for place, item in enumerate(items) if item.kind == "face"]
         faces = [(item.face, item.share) for item in items if item.kind == "face" and item.face]
-        columns = [
+        poses = [
             (face.box.centre[0], face.box.top + _EYES_IN_FACE * face.box.height, _LOOK_ROOM * np.sin(face.turn), share)
             for face, share in faces
         ]
-        self._face_x, self._eyes_y, self._look, self._face_share = np.array(columns, np.float32).reshape(-1, 4).T
+        self._face_x, self._eyes_y, self._look, self._face_share = np.array(poses, np.float32).reshape(-1, 4).T
 
     def score(self, pane: PanePlan, room: Room) -> PaneScore:
         grid = grid_of(pane, room.picture, size_of(self._worth[0]), self._weights.taper)
@@ -115,7 +115,7 @@ class Scorer:
             own[(elsewhere.left < x) & (x < elsewhere.right) & (elsewhere.top < y) & (y < elsewhere.bottom)] = 0
             worth = worth.copy()
             elsewhere.clipped(WHOLE).of(worth.transpose(1, 2, 0))[:] = 0
-            terms["shown twice"] = -_SHOWN_TWICE * np.sqrt(self._in_view(np.float32(elsewhere.edges)[:, None], grid))
+            terms["shown twice"] = -_SHOWN_TWICE * np.sqrt(self._in_view(np.array(elsewhere.edges)[:, None], grid))
         return terms | {
             "worth shown": grid.kernels[1] @ worth @ grid.kernels[0].T * self._size_factor(scale, room),
             "regions whole": self._summed(own * self._item_worth * legible, whole(covered)),

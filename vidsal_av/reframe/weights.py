@@ -27,9 +27,9 @@ class Weights:
     # The worth of showing a region whole, a second.
     face_worth: float = 0.08
     """For each living face. Raising it frames people together."""
-    subject_worth: float = 0.35
+    subject_worth: float = 0.45
     """For all the map's subjects together. Raising it pads for subjects that do not fit."""
-    top_worth: float = 0.2
+    top_worth: float = 0.3
     """For the tops of those subjects, where heads are."""
     caption_worth: float = 0.8
     """For all the captions together."""
@@ -41,7 +41,7 @@ class Weights:
     """For any face. A face that is looked at also costs what it is worth."""
     caption_sliced: float = 0.3
     content_sliced: float = 0.3
-    logo_sliced: float = 0.05
+    logo_sliced: float = 0.08
 
     # How things are shown.
     taper: float = 0.4
@@ -64,7 +64,7 @@ class Weights:
     strip_price: float = 0.12
 
     # The price of each change.
-    pan_price: float = 0.15
+    pan_price: float = 0.3
     """For a move of one window's width."""
     cut_price: float = 0.4
     layout_price: float = 0.5

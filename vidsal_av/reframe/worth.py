@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from vidsal_av.core import attention
@@ -16,6 +17,7 @@ from .weights import Weights
 _FAINT = 0.5  # Cells at full level. A map with less than this in all is not stretched to a worth of 1.
 _PORTRAIT_REACH = 1.0  # Of a face's size: the picture that it is in draws the eye too.
 _PORTRAIT_WORTH = 0.02
+_INSET_GLOW = np.ones((7, 7), np.uint8)  # The attention on an inset spills over its edges by so many cells.
 _BLANK_WORTH = 0.02  # It lies in the middle, so that a window with nothing to show goes there.
 
 
@@ -25,7 +27,7 @@ def worth_of(seen: Observation, weights: Weights, ignored: Sequence[Box] = ()) -
     subject = attention.from_subject_map(seen.map_reader()(), seen.size)
     followed = seen.get(FOLLOWED, ())
     if followed:
-        return sum(_normalised(_of_followed(each, subject)) for each in followed) / np.float32(len(followed))
+        return np.mean([_normalised(_of_followed(each, subject)) for each in followed], axis=0)
     counts = _what_counts(seen, size, ignored)
     looked_at = seen.attention_grid() ** np.float32(weights.attention_power) * _centre(size, weights.centre_pull)
     looked_at = attention.with_speaker_raised(looked_at, seen.subjects, weights.speaker_gain)
@@ -60,7 +62,8 @@ def _shared_with_insets_and_screens(worth: Array, seen: Observation, weights: We
         if region.kind == "inset" and any(face.centred_in(region.box) for face in faces):
             region.box.clipped(WHOLE).of(in_inset)[:] = True
     if in_inset.any():
-        inside, outside = (part / max(part.sum(), 1e-9) for part in (worth * in_inset, worth * ~in_inset))
+        is_near = cv2.dilate(in_inset.view(np.uint8), _INSET_GLOW) > 0
+        inside, outside = (part / max(part.sum(), 1e-9) for part in (worth * in_inset, worth * ~is_near))
         worth = weights.inset_share * inside + (1 - weights.inset_share) * outside
     for region in (each for each in seen.detections if each.kind == "screen"):
         on_screen = np.zeros(worth.shape, bool)

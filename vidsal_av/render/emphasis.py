@@ -14,6 +14,8 @@ from vidsal_av.core.frame import FOLLOWED, Frame
 from vidsal_av.core.options import Options, option
 from vidsal_av.media.pixels.lavfi import Lavfi, LavfiFilter
 from vidsal_av.media.pixels.planes import depth, planes, timed_like
+from vidsal_av.reframe.weights import Weights
+from vidsal_av.reframe.worth import worth_of
 from vidsal_av.vision.arrays import Array, peak_level, ramp, resize, size_of
 from vidsal_av.vision.box import WHOLE
 
@@ -26,10 +28,16 @@ _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 _STALE_SHARE = 0.05
-_LISTENER, _BODY = 0.6, 0.25  # Beside the speaker's face.
-_SMALLEST_FACE = 0.05
-_TALKING_HEAD = 0.04  # Where faces are so much of the subject, the body falls all the way to its share.
-_UNSURE, _SURE = 0.3, 0.6  # A map's peak.
+_WEIGHTS = Weights()
+_WORTH_POWER = np.float32(0.5)  # Viewers look around more than a crop should.
+_LEAST_PEAK = 0.002
+_TALKING_HEAD = (
+    0.1,
+    0.5,
+)  # As faces take from the first of these shares of the worth to the second, bodies lose theirs.
+_REGIONS = {"caption": 0.6, "logo": 0.4, "content": 0.8, "object": 1.0}
+_UNSURE = 0.3  # A map's peak, like the next.
+_SURE = 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,21 +108,19 @@ class RoiTagger:
 
 
 def importance_of(frame: Frame) -> Array:
-    """The speaker's face first, then other faces and text, then the rest of the subject."""
-    subjects = [each for each in frame.subjects if FOLLOWED not in frame or each.id in frame[FOLLOWED]]
-    people = [each for each in subjects if each.face and each.face.box.height > _SMALLEST_FACE]
-    if not (people or frame.text_lines):
-        return frame.map
-    faces_share = sum(each.face.box.area for each in people if each.face) / max(float(frame.map.mean()), 1e-3)
-    importance = frame.map * np.float32(1 - (1 - _BODY) * ramp(faces_share, 0, _TALKING_HEAD))
-    marks = [(line, _LISTENER) for line in frame.text_lines]
-    speaking = max((each.speaking for each in people), default=0)
-    for person, face in ((each, each.face.box) for each in people if each.face):
-        weight = 1 - (1 - _LISTENER) * (speaking - person.speaking)
-        marks.append((face.grown(0.04 * face.width, 0.04 * face.height), weight))
-    for box, weight in marks:
+    """What a crop would show, from 0 to 1 at the map's size: the worth, then text, and the whole of a sure subject."""
+    worth = worth_of(frame, _WEIGHTS)
+    looked_at = resize((worth / np.float32(max(worth.max(), _LEAST_PEAK))) ** _WORTH_POWER, size_of(frame.map))
+    if FOLLOWED in frame:
+        return np.maximum(looked_at, frame.map)
+    faces = [each.face.box.clipped(WHOLE) for each in frame.subjects if each.face]
+    on_faces = sum(float(face.of(worth).sum()) for face in faces)
+    importance = np.maximum(looked_at, frame.map * np.float32(frame.confidence * (1 - ramp(on_faces, *_TALKING_HEAD))))
+    marks = [(face, float(face.of(looked_at).max())) for face in faces]
+    marks += [(each.box, each.score * _REGIONS[each.kind]) for each in frame.detections if each.kind in _REGIONS]
+    for box, level in marks:
         part = box.clipped(WHOLE).of(importance)
-        np.maximum(part, np.float32(weight), out=part)
+        np.maximum(part, np.float32(level), out=part)
     return importance
 
 

@@ -13,7 +13,7 @@ from vidsal_av.media.pixels.planes import depth, planes
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.vision.arrays import Array, fit_long_side, quantile, ramp, resize, size_of
 
-from .framing import needs_padding
+from .framing import still_view
 
 _PADDED = 0.4
 _MAIN_FACE = 0.07  # Of the picture's height.
@@ -34,7 +34,7 @@ class Candidate:
         layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
         layout -= layout.mean()
         score = _exposure(frame) * _sharpness(frame) * max(_subject(frame), _portrait(frame)) * _expression(frame)
-        score *= _PADDED if needs_padding(frame, framing) else 1
+        score *= _PADDED if _may_need_padding(frame, framing) and not still_view(frame, framing).is_one_window else 1
         return cls(frame, score, histogram / histogram.sum(), layout / np.sqrt(layout @ layout + 1))
 
 
@@ -60,6 +60,10 @@ def _likeness(shared_colours: Array, shared_layout: Array, seconds_apart: Array)
     """0 for another scene, 1 for the same picture."""
     same_scene = np.clip(np.maximum((shared_colours - 0.55) / 0.35, (shared_layout - 0.4) / 0.55), 0, 1)
     return same_scene * (0.85 + 0.05 * np.maximum(shared_layout, 0) + 0.1 * np.exp(-seconds_apart))
+
+
+def _may_need_padding(frame: Frame, framing: Framing) -> bool:
+    return bool(framing.ratio and (frame.detections or len(frame.subjects) > 1))
 
 
 def _main_faces(frame: Frame) -> list[Face]:

@@ -25,7 +25,7 @@ def print_in(gray: Array) -> Array:
         cv2.morphologyEx((detail & ~edges).view(np.uint8), cv2.MORPH_OPEN, np.ones(shape, np.uint8))
         for edges, shape in ((across, (1, _RULE_PIXELS)), (down, (_RULE_PIXELS, 1)))
     ]
-    return detail > cv2.dilate(rules[0] | rules[1], np.ones((3, 3), np.uint8))
+    return detail > cv2.dilate(cv2.max(rules[0], rules[1]), np.ones((3, 3), np.uint8))
 
 
 def changed_in(gray: Array, before: Array) -> Array:

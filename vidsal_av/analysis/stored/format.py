@@ -19,6 +19,8 @@ class Facts(msgspec.Struct, omit_defaults=True):
     """Of the source as it is shown."""
     span: tuple[float, float | None] | None = None
     """The start and end that were asked for. Version 1 has neither of these."""
+    chain: str = ""
+    """What made it. Versions 1 and 2 do not say."""
     text: list[tuple[int, Box | None]] = msgspec.field(default_factory=list)
     """Only in version 1: from each of these frames on, where the text lies."""
 

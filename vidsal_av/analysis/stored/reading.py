@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from vidsal_av.core.errors import InputError, OptionError
-from vidsal_av.core.frame import TEXT, UNREAD_MAP, Observation
+from vidsal_av.core.frame import MATTE, TEXT, UNREAD_MAP, Observation
 from vidsal_av.core.keys import Key
 from vidsal_av.core.options import FileName
 from vidsal_av.core.stored_values import encoded
@@ -52,6 +52,11 @@ class StoredAnalysis:
         except OptionError:
             self.close()
             raise
+
+    @property
+    def chain(self) -> str:
+        """The name of the chain that made it, or the likeliest."""
+        return self.facts.chain or ("fine" if MATTE.name in next(self._lines()).signals else "default")
 
     def observations(self, size: Size, span: Span = ALL_OF_IT) -> Iterator[Observation]:
         """Those of the frames shown during the span, as a chain run on just that part would number them.

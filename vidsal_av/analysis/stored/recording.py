@@ -49,11 +49,11 @@ class Recorder:
         self._lines.close()
         return []
 
-    def save(self, maps: Path, fingerprint: str, span: Span, shots: list[Shot], target: Target) -> None:
+    def save(self, maps: Path, fingerprint: str, span: Span, shots: list[Shot], chain: str, target: Target) -> None:
         """Copy the maps under a header with the rest, which is known only once the maps are written."""
         with av.open(f"file:{maps}") as source, open_output(target, "matroska") as output:
             facts = Facts(
-                VERSION, fingerprint, shots, self._size, (span.start, span.end if span.end < np.inf else None)
+                VERSION, fingerprint, shots, self._size, (span.start, span.end if span.end < np.inf else None), chain
             )
             output.metadata[TAG] = msgspec.json.encode(facts).decode()
             stream = output.add_stream_from_template(source.streams.video[0], opaque=True)

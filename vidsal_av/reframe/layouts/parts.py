@@ -49,14 +49,15 @@ def _usual(boxes: Sequence[Box]) -> Box:
 
 
 def _screens(samples: Sequence[Sample]) -> Iterator[Part]:
-    """The whole screen, and its print alone."""
+    """The whole screen; and its print alone, if a presenter covers a part of the rest."""
     screens = [item.box for sample in samples for item in sample.of_kind("screen")]
     blocks = [item for sample in samples for item in sample.of_kind("content")]
     if len(screens) > _LASTING * len(samples) and blocks:
         whole = Part("screen", _usual(screens), sum(item.worth for item in blocks) / len(samples))
         yield whole
-        printed = around_all([item.box for item in blocks]) or WHOLE
-        yield replace(whole, box=printed.grown(_PRINT_MARGIN, _PRINT_MARGIN).clipped(whole.box))
+        if any(item.box.centred_in(whole.box) for sample in samples for item in sample.of_kind("inset", "face")):
+            printed = around_all([item.box for item in blocks]) or WHOLE
+            yield replace(whole, box=printed.grown(_PRINT_MARGIN, _PRINT_MARGIN).clipped(whole.box))
 
 
 def _spot(samples: Sequence[Sample], others: Sequence[Part]) -> Part:
