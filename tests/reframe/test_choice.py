@@ -78,7 +78,7 @@ def test_a_cut_has_a_price_even_with_no_least_hold():
 
 @pytest.mark.parametrize("hold", [1.5, 3.5])
 def test_cuts_are_at_least_the_least_hold_apart(hold):
-    starts = [shot.start for shot in plan(exchange(2.6), 14, fit="crop", min_hold=hold).shots]
+    starts = [shot.start for shot in plan(exchange(3), 15, fit="crop", min_hold=hold).shots]
     assert len(starts) > 1
     assert min(np.diff(starts)) >= hold - 1e-3
 

@@ -11,6 +11,7 @@ from vidsal_av import Crop, CropPath, Observation, OptionError, Region, Subject
 from vidsal_av.core.frame import SUBJECTS
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.vision.box import Box
+from vidsal_av.vision.subjects import parts_of
 
 RATE = 24
 
@@ -32,7 +33,7 @@ def analysed(subjects, size=(1920, 1080), cuts=(), text=None):
             box.of(saliency)[:] = noise.uniform(0.85, 1)
         starts, title = number in (0, *cuts), text(number) if text else None
         seen = Observation(number=number, time=number / RATE, size=size, map=saliency, starts_shot=starts)
-        seen = seen.with_signal(SUBJECTS, tuple(Subject(place, box, 1) for place, box in enumerate(boxes, 1)))
+        seen = seen.with_signal(SUBJECTS, tuple(Subject(1, part.box, 1) for part in parts_of(saliency, 0.5)))
         yield seen.with_regions(Region("logo", title)) if title else seen
 
 

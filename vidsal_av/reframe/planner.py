@@ -146,11 +146,14 @@ class Planner:
             self._begin_segment(frame.seen, self._choices[sample])
         assert self._segment is not None
         if self._segment.is_due(time):
-            last_time = inf if self._framing.camera == "still" else time + _AHEAD_SECONDS
-            near = [choice for each, choice in self._choices.items() if each.time <= last_time]
-            self._segment.plan_for(
-                time, sorted(filter(self._is_of_segment, near), key=lambda each: each.constraints[0][0].time)
-            )
+            # The first place is chosen for all that is in sight, since the window may then never have to move.
+            last_time = inf if time == self._segment.start else time + _AHEAD_SECONDS
+            near = [self._choices[each] for each in (*self._past, *self._samples_ahead()) if each.time <= last_time]
+            self._segment.plan_for(time, list(filter(self._is_of_segment, near)), self._lookahead < _AHEAD_SECONDS)
+
+    def _samples_ahead(self) -> list[Sample]:
+        """Those that have been chosen for."""
+        return [each.sample for each in self._waiting if each.sample in self._choices]
 
     def _is_of_segment(self, choice: Choice) -> bool:
         return self._segment is not None and (choice.layout, choice.held_since) == (

@@ -13,6 +13,7 @@ class Segment:
     """`before` is the view that it takes over from within a shot. Where that view will do, the window does not jump."""
 
     def __init__(self, start: float, first: Choice, camera: str, before: View | None) -> None:
+        self.start = start
         layout, start = first.layout, round(start, 6)
         self.layout = layout
         self.held_since = first.held_since
@@ -49,10 +50,11 @@ class Segment:
     def is_due(self, time: float) -> bool:
         return self._solvers[0].is_due(time)
 
-    def plan_for(self, time: float, choices: Sequence[Choice]) -> None:
+    def plan_for(self, time: float, choices: Sequence[Choice], is_short_sighted: bool) -> None:
         """Settles the path as far as that frame needs, from this segment's choices around it."""
         for number, solver in enumerate(self._solvers):
-            solver.plan_for(time, [[choice.constraints[number][axis] for choice in choices] for axis in (0, 1)])
+            constraints = [[choice.constraints[number][axis] for choice in choices] for axis in (0, 1)]
+            solver.plan_for(time, constraints, is_short_sighted)
 
     def count_frame(self, confidence: float) -> None:
         self._frames += 1

@@ -30,12 +30,14 @@ class PathSolver:
     def is_due(self, time: float) -> bool:
         return self._next_time < time + _BEHIND_SECONDS + 0.01
 
-    def plan_for(self, time: float, constraints: Sequence[Sequence[Constraint]]) -> None:
+    def plan_for(self, time: float, constraints: Sequence[Sequence[Constraint]], is_short_sighted: bool) -> None:
         """Settles the keyframes that shape the path at `time`, from the constraints on x and y around it."""
         while self.is_due(time):
             now = self._next_time
             planned = [
-                next_points(points, now, _foreseen(asked, now, axis.window), axis)
+                next_points(
+                    points, now, _foreseen(asked, now, axis.window, is_short_sighted or len(set(points[-2:])) > 1), axis
+                )
                 for points, asked, axis in zip(self._points, constraints, self._axes, strict=True)
             ]
             for place in zip(*planned, strict=True):
@@ -70,15 +72,15 @@ def _snapped(value: float, before: Sequence[float], axis: Axis) -> float:
     return min(max(2 * round(value / 2), axis.low), axis.high)
 
 
-def _foreseen(constraints: Sequence[Constraint], now: float, window: float) -> list[Constraint]:
-    """Those that the path can still meet. Where sight ends early, the subject is taken to go on as it was."""
+def _foreseen(constraints: Sequence[Constraint], now: float, window: float, goes_on: bool) -> list[Constraint]:
+    """Those that the path can still meet. Where they end early, the subject stays or `goes_on` as it was."""
     ahead = [each for each in constraints if each.time >= now - _BEHIND_SECONDS]
     if not constraints or constraints[-1].time >= now + _NEAREST_END_SECONDS:
         return ahead
     newest = constraints[-1]
     older = next(each for each in constraints if each.time >= newest.time - _SPEED_SECONDS)
     speed = (newest.centred - older.centred) / max(newest.time - older.time, EASE_SECONDS / 4)
-    if not _NOISE < abs(speed) * EASE_SECONDS / window < _ANOTHER_SUBJECT:
+    if not (goes_on and _NOISE < abs(speed) * EASE_SECONDS / window < _ANOTHER_SUBJECT):
         speed = 0
     times = [max(newest.time + EASE_SECONDS, now) + step * EASE_SECONDS for step in range(3)]
     guess = newest._replace(seconds=EASE_SECONDS / 2)

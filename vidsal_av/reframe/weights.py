@@ -60,7 +60,7 @@ class Weights:
     """For any padding at all."""
     padded_share_price: float = 0.15
     """For padding that would fill the whole output."""
-    stack_price: float = 0.15
+    stack_price: float = 0.1
     strip_price: float = 0.12
 
     # The price of each change.
