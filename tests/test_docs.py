@@ -4,8 +4,9 @@ import re
 import runpy
 import sys
 
+import cv2
 import pytest
-from footage import DEMO, ROOT, needs_ffmpeg, pictures, times_of
+from footage import DEMO, ROOT, needs_ffmpeg, pictures, scene, times_of, write
 
 import vidsal_av as vidsal
 
@@ -54,6 +55,13 @@ def test_python_samples(run, tmp_path):
     assert pictures(tmp_path / "loop.mp4").shape == (120, 256, 256, 3)
     assert "4.96 s: shot 1" in run(*sample("opencv_arrays.py"), "clip.mp4")
     assert run(*sample("many_files.py"), "clips", "posters") == "1 done, 0 skipped, 0 failed\n"
+
+
+def test_a_detector_of_ones_own_steers_the_crop(run, tmp_path):
+    image = scene((0.2, 0.5), size=(640, 360))[0] // 2
+    write(tmp_path / "ball.mp4", [cv2.circle(image, (580, 100), 8, (255, 0, 0), -1)] * 12)
+    run(*sample("own_detector.py"), "ball.mp4", "path.json")
+    assert vidsal.CropPath.load(tmp_path / "path.json").window(0.2).x > 400
 
 
 def test_a_filter_from_another_package(run, tmp_path):

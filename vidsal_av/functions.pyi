@@ -26,7 +26,8 @@ def crop(
     size: str | Sequence[str] | None = (),
     zoom: float = 1.0,
     camera: Literal["auto", "still", "track"] = "auto",
-    fit: Literal["crop", "pad", "split", "auto"] = "crop",
+    fit: Literal["crop", "pad", "split", "auto"] = "auto",
+    layout: str | Sequence[str] | None = (),
     min_hold: float = 1.5,
     safe_area: bool = False,
     keep: str | Sequence[str] | None = (),
@@ -72,8 +73,9 @@ def crop(
         size: Scale the output to this size, which also gives the aspect; repeat it.
         zoom: How far the window may tighten on a small subject.
         camera: auto moves only when it must, still never within a shot, track keeps the subject centred.
-        fit: crop shows one window, pad the whole picture, split two people; auto chooses for each shot.
-        min_hold: Stay at least this many seconds on a speaker.
+        fit: auto chooses a layout for each shot; crop shows one window, pad the whole picture, split two people.
+        layout: Use this layout for a while: window, pad, split, strip or auto; repeat it.
+        min_hold: Leave at least this many seconds between cuts.
         safe_area: Keep faces and text clear of what short-video apps cover.
         keep: A zone that stays in the window, in pixels or percent.
         ignore: A zone, such as a logo, that does not draw the window.
@@ -83,7 +85,7 @@ def crop(
         save_filter: Write the crop path as a filter script for ffmpeg.
         review: Write a page that plays the plan and helps to correct it (.html).
         path: Render this crop path instead of analysing.
-        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).
@@ -114,6 +116,7 @@ def thumbnail(
     *,
     aspect: str | None = None,
     size: str | None = None,
+    zoom: float = 1.0,
     count: int = 1,
     sheet: str | PathLike[str] | None = None,
     preview: str | PathLike[str] | None = None,
@@ -142,6 +145,7 @@ def thumbnail(
         output: Where to write, in the same forms. Its ending chooses the format.
         aspect: The stills' shape, such as 1:1; by default the picture's own.
         size: Scale the stills to this size, which also gives the aspect.
+        zoom: How far a still may tighten, as far as head and shoulders.
         count: How many stills; several are numbered from 1, best first.
         sheet: Also write the stills as one contact sheet.
         preview: Also write a short loop of the best moments (.mp4, .webp, .gif).
@@ -202,7 +206,7 @@ def cutout(
         output: Where to write, in the same forms. Its ending chooses the format.
         background: transparent, blur, a colour such as green or #336699, a picture, or a video to loop.
         blur: Blur the background, this strongly; 1 is usual.
-        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
@@ -267,7 +271,7 @@ def encode(
         output: Where to write, in the same forms. Its ending chooses the format.
         strength: How far bits move to the subject; 0 is a plain encode.
         report: Also make a plain encode of equal size, and compare their quality.
-        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
         ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
         format: The container, such as matroska or mp4; by default the extension's.
@@ -459,7 +463,7 @@ def mask(
         threshold: Make the mask binary: white where saliency is above this; 0.5 suits most.
         map: What the subject is, or where viewers are likely to look.
         track: Copy the whole source untouched, and add the mask as a second video track.
-        follow: Follow what is at X,Y@TIME through its shot, or the subject N or N@FROM-TO; repeat it.
+        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
         format: The container, such as matroska or mp4; by default the extension's.
         codec: Any of PyAV's video encoders; by default one that suits the container.
         crf: Quality; lower is better (x264: 18).

@@ -1,9 +1,9 @@
-"""Layouts, and corrections by the user."""
+"""Layouts, from real pictures."""
 
 import cv2
 import numpy as np
 import pytest
-from footage import pictures, scene
+from footage import scene
 from people import SIZE, face_at, film, planned, room, shows
 
 import vidsal_av as vidsal
@@ -23,33 +23,6 @@ def printed(image, text, corner, size, colour, weight):
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, size, weight)
     cv2.putText(image, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, colour, weight, cv2.LINE_AA)
     return Box(*(np.array([corner[0], corner[1] - height, corner[0] + width, corner[1]]) / (SIZE * 2)))
-
-
-@pytest.mark.parametrize("place", ["75%,35%@1", "480,125@0:01"])
-def test_a_click_on_a_silent_listener_keeps_that_face(talk, tmp_path, place):
-    path = plan(talk, tmp_path, follow=[place])
-    assert all(shows(path, RIGHT, time) for time in TIMES)
-
-
-def test_a_subject_is_followed_by_number_for_a_while(talk, tmp_path):
-    paths = [plan(talk, tmp_path, follow=[f"{number}@0-2.2"]) for number in (1, 2)]
-    assert sorted(shows(path, RIGHT, 1) for path in paths) == [False, True]
-    assert all(shows(path, RIGHT, 4.5) for path in paths)
-    with pytest.raises(vidsal.OptionError, match="99"):
-        plan(talk, tmp_path, follow=["99"])
-
-
-def test_a_followed_person_alone_is_masked(talk, tmp_path):
-    vidsal.mask(talk, tmp_path / "one.mkv", follow=["75%,35%@1"], end=1.5, analysis=talk.with_suffix(".mkv"))
-    masks = pictures(tmp_path / "one.mkv", "gray")
-    assert min(RIGHT.of(mask).mean() for mask in masks) > 200
-    assert max(LEFT.of(mask).mean() for mask in masks) < 10
-
-
-def test_a_zone_holds_only_for_its_time_and_a_cut_can_be_added(talk, tmp_path):
-    path = plan(talk, tmp_path, ignore=["0,0,50%,100%@0-2"], cut=[4])
-    assert shows(path, RIGHT, 0.5)
-    assert 4 in [round(shot.start, 2) for shot in path.shots]
 
 
 @pytest.mark.parametrize("aspect", ["9:16", "16:9"])
@@ -114,12 +87,6 @@ def test_a_split_keeps_clear_of_the_title_bar(talk, tmp_path):
     ]
     assert faces[0].top > 0.12
     assert faces[1].bottom < 0.79
-
-
-@pytest.mark.parametrize("options", [{"follow": ["0.7,0.5@1"]}, {"ignore": ["0,0.8,1,0.2"]}])
-def test_shares_are_not_taken_for_pixels(talk, tmp_path, options):
-    with pytest.raises(vidsal.OptionError, match=r"write (70%,50%|0%,80%,100%,20%)"):
-        plan(talk, tmp_path, **options)
 
 
 def test_faces_stay_in_the_safe_area(talk, tmp_path):

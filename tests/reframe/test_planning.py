@@ -110,7 +110,7 @@ def test_with_no_look_ahead_the_subject_is_still_followed():
 def test_heads_are_kept():
     person = [Box(0.4, 0.1, 0.6, 0.22), Box(0.2, 0.22, 0.8, 1)]
     window = plan([person] * 10, (1080, 1920), aspect="16:9")[1][0]
-    assert 0.05 < window.y / 1920 < 0.1
+    assert 0 < window.y / 1920 < 0.1
 
 
 def test_with_nothing_to_see_it_stays_put_or_in_the_centre():

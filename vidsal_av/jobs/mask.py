@@ -1,6 +1,7 @@
 """`vidsal mask`."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -56,8 +57,12 @@ class MaskJob(Job[Result]):
     def _write_boxes(self, session: Session) -> None:
         threshold = 0.5 if self.look.threshold is None else self.look.threshold
         follow = self.following.follower(self, session)
+        if self.following.follow:  # Parting a person from others takes the pixels.
+            observations: Iterable[Observation] = session.frames(self.chain_for(session, self.lookahead))
+        else:
+            observations = self.observations(session, self.lookahead)
         with session.staging.opened(self.output) as file:
-            for unread in map(follow, self.observations(session, self.lookahead)):
+            for unread in map(follow, observations):
                 seen = replace(unread, map=unread.map_reader()())
                 shown = seen.map if self.look.map == "subject" else seen.attention
                 line = {"frame": seen.number, "time": round(seen.time, 6), "shot": seen.shot}

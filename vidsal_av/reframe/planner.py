@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from math import inf
 
-from vidsal_av.core.frame import FOLLOWED, Observation
+from vidsal_av.core.frame import FOLLOWED, Frame, Observation
 from vidsal_av.vision.box import Box
 from vidsal_av.vision.every import Every
 
@@ -62,7 +62,7 @@ class Planner:
         """The times whose `view` is now known."""
         if self._path is None and not self._waiting:
             self._framing.check_zones(seen.size)
-        self._waiting.append(waiting := _Waiting(seen.observation()))
+        self._waiting.append(waiting := _Waiting(seen.observation() if isinstance(seen, Frame) else seen))
         self._unsampled.append(waiting)
         settled = []
         while self._waiting and seen.time - self._waiting[0].seen.time >= self._lookahead:

@@ -7,8 +7,12 @@ import numpy as np
 
 from .arrays import Array, size_of
 
-_PATCH, _REACH = 0.045, 0.12  # Half a patch's side, and how far it is sought, as shares of the long side.
-_LEARNING, _FOUND = 0.15, 0.5
+_PATCH = 0.045  # Half a patch's side, as a share of the long side.
+_REACH = 0.12  # How far it is sought.
+_LEARNING = 0.15
+_FOUND = 0.5  # The best match's error, at most, beside the usual one.
+_SAME_COLOUR = 40  # Levels.
+_SURROUNDINGS = 0.04  # The weight of what has another colour.
 
 
 def track_point(pictures: Iterable[Array], place: tuple[float, float]) -> Iterator[tuple[float, float]]:
@@ -21,9 +25,7 @@ def track_point(pictures: Iterable[Array], place: tuple[float, float]) -> Iterat
         centre = np.multiply(place, size).tolist()
         if template is None:
             template = cv2.getRectSubPix(picture, side, centre, patchType=cv2.CV_32F)
-            # The middle counts most: around a small thing the patch is mostly background.
-            bell = cv2.getGaussianKernel(side[0], 0.45 * half, cv2.CV_32F)
-            weights = np.sqrt(bell @ bell.T)
+            weights = _weights(template)
         else:
             around = cv2.getRectSubPix(picture, (2 * (half + reach) + 1,) * 2, centre, patchType=cv2.CV_32F)
             errors = cv2.matchTemplate(around, template, cv2.TM_SQDIFF, mask=weights)
@@ -34,3 +36,11 @@ def track_point(pictures: Iterable[Array], place: tuple[float, float]) -> Iterat
                 template += _LEARNING * (cv2.getRectSubPix(picture, side, centre, patchType=cv2.CV_32F) - template)
                 place = centre[0] / size[0], centre[1] / size[1]
         yield float(place[0]), float(place[1])
+
+
+def _weights(patch: Array) -> Array:
+    """The middle and what has its colour count most, since around a small thing the patch is mostly background."""
+    half = len(patch) // 2
+    bell = cv2.getGaussianKernel(len(patch), 0.45 * half, cv2.CV_32F)
+    differences = np.square(patch - patch[half, half]).reshape(*patch.shape[:2], -1).sum(axis=2)
+    return np.sqrt(bell @ bell.T * (np.exp(differences / -(_SAME_COLOUR**2)) + _SURROUNDINGS)).astype(np.float32)

@@ -30,11 +30,18 @@ def parts_of(samples: Sequence[Sample]) -> list[Part]:
     """The most worthwhile first."""
     sightings: dict[tuple[str, int | None], list[Item]] = defaultdict(list)
     for sample in samples:
-        for item in sample.of_kind("face", "followed", "object"):
-            sightings["face" if item.face else "thing", item.id].append(item)
+        followed = sample.of_kind("followed")
+        others = [
+            item
+            for item in sample.of_kind("face", "object")
+            if not any(each.box.centred_in(item.box) for each in followed)
+        ]
+        for item in (*followed, *others):
+            sightings[item.kind, item.id].append(item)
     insets = [item.box for sample in samples for item in sample.of_kind("inset")]
     parts = []
-    for (kind, _), items in sightings.items():
+    for items in sightings.values():
+        kind = "face" if items[0].face else "thing"
         box = _usual([item.face.box if item.face else item.box for item in items])
         around = [inset for inset in insets if box.centred_in(inset)]
         inset = _usual(around) if len(around) > _LASTING * len(samples) else None
