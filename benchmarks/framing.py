@@ -95,7 +95,7 @@ class Clip:
         found["halved"] = [
             any(0.2 < shown(face, path.view(time))[0] < 0.85 for face in faces) for time, faces in self.faces
         ]
-        found["kept"] = [kept(columns, path.view(time)) for time, columns in self.columns]
+        found["kept"] = [kept(columns, path.view(time)) for time, columns in self.columns if columns.any()]
         times = np.arange(self.frames[0].time, self.frames[-1].time, 1 / FRAMES_A_SECOND)
         shots = [path.shot_at(time) for time in times]
         found["doubted"] = [any(each.start <= time <= each.end for each in path.doubts) for time in times]

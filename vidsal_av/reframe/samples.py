@@ -20,6 +20,7 @@ _OBJECT_WORTH = 2  # Of a region that a user's detector adds.
 _SPECK = 0.02  # A face of this height does not count, and one of the next counts in full.
 _PLAIN_FACE = 0.08
 _CLEARANCE = 0.12  # Of a face's size, between it and an edge.
+_TOO_LARGE = 1.15  # Windows. A subject of this size earns nothing for being whole.
 _HEADROOM = 0.08  # Of a subject's height.
 _TEXT_MARGIN = 0.008
 _CAPTION_SIZE = 0.3  # The scale, beside a full-height crop, below which a caption is worth less.
@@ -66,8 +67,12 @@ def sample_of(
 ) -> Sample:
     worth = worth_of(seen, weights, ignored)
     followed = seen.get(FOLLOWED, ())
-    regions = [*seen.detections, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
-    items = [*_of_subjects(seen.subjects, worth, weights, not followed), *_of_regions(regions, weights, not followed)]
+    screens = [each.box for each in seen.detections if each.kind == "screen"]
+    # Text on a screen is counted among its print.
+    regions = [each for each in seen.detections if each.kind != "logo" or not any(map(each.box.centred_in, screens))]
+    regions = [*regions, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
+    items = [*_of_people(seen.subjects, worth, weights, not followed), *_of_regions(regions, weights, not followed)]
+    items += _of_objects(seen.subjects, worth, room, weights)
     items = [item for item in items if item.box.area and not any(map(item.box.centred_in, ignored))]
     items += [Item("followed", core_of(each), _FOLLOWED_WORTH, id=each.id, face=each.face) for each in followed]
     return Sample(seen.time, seconds, is_cut, room, worth, items)
@@ -79,18 +84,24 @@ def core_of(followed: Subject) -> Box:
     return Box(x, y, x, y).grown(_CORE, _CORE).clipped(WHOLE)
 
 
-def _of_subjects(subjects: Sequence[Subject], worth: Array, weights: Weights, may_lead: bool) -> Iterator[Item]:
-    for subject in subjects:
-        if face := subject.face:
-            box = face.box.grown(_CLEARANCE * face.box.width, _CLEARANCE * face.box.height).clipped(WHOLE)
-            share = _share_in(box, worth)
-            plainness = ramp(face.box.height, _SPECK, _PLAIN_FACE) * face.alive
-            own_worth = weights.face_worth * plainness * may_lead
-            yield Item("face", box, own_worth, weights.face_sliced * plainness + share, 0, subject.id, share, face)
-        else:
-            box = subject.box.clipped(WHOLE)
-            share = _share_in(box, worth)
-            yield Item("subject", box, weights.subject_worth * share, id=subject.id, share=share)
+def _of_people(subjects: Sequence[Subject], worth: Array, weights: Weights, may_lead: bool) -> Iterator[Item]:
+    for number, face in ((each.id, each.face) for each in subjects if each.face and each.face.box.clipped(WHOLE).area):
+        box = face.box.grown(_CLEARANCE * face.box.width, _CLEARANCE * face.box.height).clipped(WHOLE)
+        share = _share_in(box, worth)
+        plainness = ramp(face.box.height, _SPECK, _PLAIN_FACE) * face.alive
+        own_worth = weights.face_worth * plainness * may_lead
+        yield Item("face", box, own_worth, weights.face_sliced * plainness + share, 0, number, share, face)
+
+
+def _of_objects(subjects: Sequence[Subject], worth: Array, room: Room, weights: Weights) -> Iterator[Item]:
+    """What fits a window is best shown whole. Of anything larger, the part with the most worth will do, or its top."""
+    across, down = (side / whole for side, whole in zip(room.widest, room.picture, strict=True))
+    for subject in (each for each in subjects if not each.face):
+        box = subject.box.clipped(WHOLE)
+        share = _share_in(box, worth)
+        fit = ramp(max(box.width / across, box.height / down), _TOO_LARGE, 1)
+        yield Item("subject", box, weights.subject_worth * share * fit, id=subject.id, share=share)
+        if box.height > down:
             top = Box(box.centre[0], box.top, box.centre[0], box.top).grown(_CORE, _HEADROOM * box.height)
             yield Item("top", top.clipped(WHOLE), weights.top_worth * share)
 

@@ -21,7 +21,7 @@ class Weights:
     """A face is worth this many times more while it speaks."""
     inset_share: float = 0.4
     """The share of the worth that goes to a person in an inset, whatever the attention."""
-    off_print: float = 0.3
+    off_print: float = 0.15
     """What attention counts for on a screen, where print is what matters."""
 
     # The worth of showing a region whole, a second.

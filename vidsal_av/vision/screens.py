@@ -10,9 +10,9 @@ from .subjects import parts_of
 _INK_LEVELS = 24
 _CHANGED_LEVELS = 25
 _RULE_PIXELS = 25  # A straight line of this length is a border or a grid, not print.
-_GAPS = np.ones((9, 13), np.uint8)  # Between the lines and the words of one block.
-_BAR_HEIGHT = 0.2  # Menus and task bars lie within this share of the top or the bottom, and span the screen.
-_BAR_WEIGHT = 0.25
+_GAPS = np.ones((7, 11), np.uint8)  # Between the lines and the words of one block.
+_BAR_ENDS = (0.12, 0.24, 0.92)  # Menus, ribbons and task bars lie beyond these shares of the height.
+_WEIGHT_BY_HEIGHT = ((0.1, 0.3, 0.88, 0.93), (0.1, 1, 1, 0.1))
 _EDGE_REACH = 0.03  # Of the long side: how far a rough box may be from the true edge.
 _EDGE_LEVELS = 8
 
@@ -32,13 +32,13 @@ def changed_in(gray: Array, before: Array) -> Array:
     return cv2.absdiff(gray, before) > _CHANGED_LEVELS
 
 
-def blocks_of_print(ink: Array, weights: Array) -> list[tuple[Box, float]]:
-    """Each block with its share of the weights, the greatest first."""
+def blocks_of_print(ink: Array, activity: Array) -> list[tuple[Box, float]]:
+    """Each block with its share of the print and the activity, the greatest first."""
     joined = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, _GAPS)
-    blocks = []
-    for part in parts_of(joined, 0.5):
-        is_bar = part.box.bottom < _BAR_HEIGHT or part.box.top > 1 - _BAR_HEIGHT
-        blocks.append((part.box, float(part.box.of(weights)[part.marked].sum()) * (_BAR_WEIGHT if is_bar else 1)))
+    rows = (np.arange(len(ink)) + 0.5) / len(ink)
+    joined[np.searchsorted(rows, _BAR_ENDS).clip(max=len(ink) - 1)] = 0  # Bars span the screen, and would join all else.
+    weights = (ink + activity) * np.interp(rows, *_WEIGHT_BY_HEIGHT)[:, None]
+    blocks = [(part.box, float(part.box.of(weights)[part.marked].sum())) for part in parts_of(joined, 0.5)]
     total = sum(weight for _, weight in blocks) + 1e-9
     return sorted(((box, weight / total) for box, weight in blocks), key=lambda block: -block[1])
 
