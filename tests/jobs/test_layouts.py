@@ -74,9 +74,10 @@ def test_a_slide_and_its_webcam_inset_are_both_kept_and_stay_put_as_slides_chang
 
 
 def test_a_tall_poster_of_a_talk_shows_the_whole_slide(tmp_path):
-    source = film(tmp_path / "in.mp4", [slide_with_inset(250, (20, 20, 60))[0]] * 3)
+    slide, lines = slide_with_inset(250, (20, 20, 60))
+    source = film(tmp_path / "in.mp4", [slide] * 3)
     (still,) = vidsal.thumbnail(source, tmp_path / "poster.jpg", aspect="9:16").stills
-    assert still.width > 0.9 * SIZE[0]
+    assert all(still.x <= line.left * SIZE[0] and line.right * SIZE[0] <= still.x + still.width for line in lines)
 
 
 def test_a_split_keeps_clear_of_the_title_bar(talk, tmp_path):

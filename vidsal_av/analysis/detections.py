@@ -22,16 +22,16 @@ _LEAST_FILL = 0.7  # Of its box. Insets and screens are rectangles or discs.
 
 
 def regions_in(found: Prediction, frame: Frame) -> list[Region]:
-    regions = []
+    """Text on a screen is no logo: it is counted among that screen's print."""
+    insets = _rectangles("inset", found.layout.inset, _SMALLEST_INSET, frame) if found.layout else []
+    screens = _rectangles("screen", found.layout.screen, _SMALLEST_SCREEN, frame)[:1] if found.layout else []
+    text = []
     for line in _text_lines(found.text) if found.text is not None else ():
-        caption = _caption_chance(line, found)
-        regions.append(
-            _region("caption", line, caption, frame) if caption > _LEAST_CAPTION else _region("logo", line, 1, frame)
-        )
-    if found.layout is not None:
-        regions += _rectangles("inset", found.layout.inset, _SMALLEST_INSET, frame)
-        regions += _rectangles("screen", found.layout.screen, _SMALLEST_SCREEN, frame)[:1]
-    return regions
+        if (chance := _caption_chance(line, found)) > _LEAST_CAPTION:
+            text.append(_region("caption", line, chance, frame))
+        elif not any(line.within(frame.area).centred_in(screen.box) for screen in screens):
+            text.append(_region("logo", line, 1, frame))
+    return text + insets + screens
 
 
 def _text_lines(text: Array) -> list[Box]:

@@ -67,10 +67,7 @@ def sample_of(
 ) -> Sample:
     worth = worth_of(seen, weights, ignored)
     followed = seen.get(FOLLOWED, ())
-    screens = [each.box for each in seen.detections if each.kind == "screen"]
-    # Text on a screen is counted among its print.
-    regions = [each for each in seen.detections if each.kind != "logo" or not any(map(each.box.centred_in, screens))]
-    regions = [*regions, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
+    regions = [*seen.detections, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
     items = [*_of_people(seen.subjects, worth, weights, not followed), *_of_regions(regions, weights, not followed)]
     items += _of_objects(seen.subjects, worth, room, weights)
     items = [item for item in items if item.box.area and not any(map(item.box.centred_in, ignored))]

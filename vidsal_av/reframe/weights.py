@@ -17,7 +17,7 @@ class Weights:
     """What attention counts for off the subject map, where on it counts 1 more. Raising it trusts that map less."""
     whole_subject: float = 0.25
     """The worth of the subject map itself, beside that of attention. Raising it keeps more of a large subject."""
-    speaker_gain: float = 6.0
+    speaker_gain: float = 10.0
     """A face is worth this many times more while it speaks."""
     inset_share: float = 0.4
     """The share of the worth that goes to a person in an inset, whatever the attention."""
@@ -27,7 +27,7 @@ class Weights:
     # The worth of showing a region whole, a second.
     face_worth: float = 0.08
     """For each living face. Raising it frames people together."""
-    subject_worth: float = 0.45
+    subject_worth: float = 0.8
     """For all the map's subjects together. Raising it pads for subjects that do not fit."""
     top_worth: float = 0.3
     """For the tops of those subjects, where heads are."""

@@ -8,6 +8,7 @@ from .box import WHOLE, Box
 from .subjects import parts_of
 
 _INK_LEVELS = 24
+_BOLD_LEVELS = 110
 _CHANGED_LEVELS = 25
 _RULE_PIXELS = 25  # A straight line of this length is a border or a grid, not print.
 _GAPS = np.ones((7, 11), np.uint8)  # Between the lines and the words of one block.
@@ -32,12 +33,18 @@ def changed_in(gray: Array, before: Array) -> Array:
     return cv2.absdiff(gray, before) > _CHANGED_LEVELS
 
 
-def blocks_of_print(ink: Array, activity: Array) -> list[tuple[Box, float]]:
+def blocks_of_print(gray: Array, ink: Array, activity: Array) -> list[tuple[Box, float]]:
     """Each block with its share of the print and the activity, the greatest first."""
     joined = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, _GAPS)
     rows = (np.arange(len(ink)) + 0.5) / len(ink)
-    joined[np.searchsorted(rows, _BAR_ENDS).clip(max=len(ink) - 1)] = 0  # Bars span the screen, and would join all else.
+    joined[np.searchsorted(rows, _BAR_ENDS).clip(max=len(ink) - 1)] = (
+        0  # Bars span the screen, and would join all else.
+    )
     weights = (ink + activity) * np.interp(rows, *_WEIGHT_BY_HEIGHT)[:, None]
+    # A heading lies where a menu would, but its letters are so large that they keep their contrast when blurred.
+    weights += ink & (
+        cv2.morphologyEx(cv2.blur(gray, (3, 3)), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > _BOLD_LEVELS
+    )
     blocks = [(part.box, float(part.box.of(weights)[part.marked].sum())) for part in parts_of(joined, 0.5)]
     total = sum(weight for _, weight in blocks) + 1e-9
     return sorted(((box, weight / total) for box, weight in blocks), key=lambda block: -block[1])

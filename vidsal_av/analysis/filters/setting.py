@@ -53,7 +53,7 @@ class Setting(Step):
             activity = np.maximum(faded, changed_in(gray, before) & on_screen)
         self._last = frame.time, gray, activity
         ink = print_in(gray) & on_screen
-        blocks = blocks_of_print(ink, _ACTIVITY_WEIGHT * activity)[:_MOST_BLOCKS]
+        blocks = blocks_of_print(gray, ink, _ACTIVITY_WEIGHT * activity)[:_MOST_BLOCKS]
         return [
             Region("content", box.within(frame.area).rounded(), round(share * screen.score, 2))
             for box, share in blocks

@@ -70,10 +70,15 @@ class BatchJob(Options):
                 self.watching.report(len(items), len(jobs))
         return BatchResult(sorted(items, key=lambda item: item.input), report.name)
 
+    def _older_keys(self, job: Job[Any]) -> list[str]:
+        """Before 0.3.0 the default fit was `crop`, so a report's key then names `auto` where it was asked for."""
+        keys = key_of(job, self.output, also_given=["fit"]), first_key_of(job), first_key_of(job, old_default_fit=False)
+        return [key for key in keys if key]
+
     def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item, None, None]:
         pending = []
         for job, key in jobs:
-            earlier = report.finished(key) or report.finished(first_key_of(job) or "")
+            earlier = next(filter(None, map(report.finished, (key, *self._older_keys(job)))), None)
             if item := _unchanged(earlier, job, key) or _blocked(job, key, report.may_have_written(job, key)):
                 yield item
             else:

@@ -42,7 +42,7 @@ def state_of(file: Any) -> object:
     return (status.st_size, status.st_mtime_ns) if status else file_name(file)
 
 
-def first_key_of(job: Job[Any]) -> str | None:
+def first_key_of(job: Job[Any], old_default_fit: bool = True) -> str | None:
     """The key that a report of release 0.1 has for this job. None if the job uses a newer option."""
     kind = type(job).__name__
     parameters = parameters_of(type(job))
@@ -53,6 +53,7 @@ def first_key_of(job: Job[Any]) -> str | None:
         return None
     if kind == "CropJob":  # It took one size.
         values |= {"size": " ".join(values["size"]) or None, "strength": values["strength"] or 0.0}
+        values["fit"] = "crop" if old_default_fit and values["fit"] == "auto" else values["fit"]
     if values["chain"] == parameters["chain"].default:
         values["chain"] = "default"
     files = [Path(name) for name in job.files_read() if isinstance(name, str | os.PathLike)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -37,11 +38,13 @@ class Item:
     """Of a crop: the stretches that a person should check."""
 
 
-def key_of(job: Job[Any], folder: FileName) -> str:
+def key_of(job: Job[Any], folder: FileName, also_given: Collection[str] = ()) -> str:
     """Without the folders' places and options at their defaults, so that no move or release changes it."""
     parameters, values = parameters_of(type(job)), flat_values(job)
     given = {
-        name: value for name, value in values.items() if name not in _NO_MATTER and value != parameters[name].default
+        name: value
+        for name, value in values.items()
+        if name in also_given or (name not in _NO_MATTER and value != parameters[name].default)
     }
     options = {
         name: _option_state(name, value) if parameters[name].file else str(value) for name, value in given.items()
