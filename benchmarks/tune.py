@@ -67,7 +67,7 @@ if __name__ == "__main__":
         "cross-validated": [by_fold[fold] for fold in folds],
     }
     for name, weights in tried.items():
-        rows = list(map(figures_of, clips, weights))
+        rows = list(map(figures_of, clips, weights, strict=False))
         print(f"{name}: merit {np.mean([merit(row) for row in rows]):.3f}")
         for folder in options.folders:
             print(

@@ -27,7 +27,7 @@ def pulled(graph):
     while True:
         try:
             yield graph.pull()
-        except (av.BlockingIOError, av.EOFError):
+        except av.BlockingIOError, av.EOFError:
             return
 
 

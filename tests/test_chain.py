@@ -18,7 +18,7 @@ def maps(images, chain="default", rate=24):
 @pytest.mark.parametrize("chain", CHAINS)
 def test_every_chain_finds_the_subject_at_one_half(chain):
     images, masks = sliding(16, 0.3, 0.45)
-    assert np.mean(list(map(overlap, maps(images, chain), masks))) > 0.6
+    assert np.mean(list(map(overlap, maps(images, chain), masks, strict=False))) > 0.6
 
 
 @pytest.mark.parametrize("chain", CHAINS)

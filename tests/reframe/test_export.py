@@ -95,4 +95,4 @@ def test_zoom_padding_and_panes_match_our_render(tmp_path, clip, pad):
     stream = vidsal.apply_crop(ffmpeg_python.input(clip).video, tmp_path / "path.json", pad)
     stream.output(str(tmp_path / "applied.mkv")).run(quiet=True)
     for name in ("script.mkv", "applied.mkv"):
-        assert min(map(cv2.PSNR, pictures(tmp_path / name), pictures(tmp_path / "ours.mkv"))) > 25
+        assert min(map(cv2.PSNR, pictures(tmp_path / name), pictures(tmp_path / "ours.mkv"), strict=False)) > 25

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,8 +23,8 @@ from .order import check_order
 from .steering import with_steering
 from .step import Filter
 
-Relay: TypeAlias = Callable[[Iterable[Any]], Iterator[Any]]
-Batch: TypeAlias = tuple[list[Frame], bool]
+type Relay = Callable[[Iterable[Any]], Iterator[Any]]
+type Batch = tuple[list[Frame], bool]
 """Frames, and whether they are the stream's last."""
 _FIELDS = [each.name for each in fields(Frame)]
 
@@ -63,13 +63,13 @@ class Chain:
         pixel_aspect: Fraction | None = None,
         rate: float = 30,
         array_format: str = "rgb24",
-    ) -> "Chain":
+    ) -> Chain:
         """A built-in chain or a chain file, with another ONNX `model` or at most `lookahead` seconds of delay."""
         chain = cls(load_filters(name), pixel_aspect=pixel_aspect, rate=rate, array_format=array_format)
         chain._adapt(model, lookahead)
         return chain
 
-    def copy(self, model: FileName | None = None, lookahead: float | None = None) -> "Chain":
+    def copy(self, model: FileName | None = None, lookahead: float | None = None) -> Chain:
         """The same filters with a state of their own, ready for a new stream. The options are as for `load`."""
         if self._intake:  # What filters hold of a stream cannot be copied.
             self.push(None)

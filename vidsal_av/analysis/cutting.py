@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
-from vidsal_av.core.frame import Frame
+from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.core.keys import Key
 
-from .following import Seen
 from .step import Step
 
 ADDED_CUT = Key[bool]("added_cut")
@@ -26,7 +25,7 @@ class Cuts(Step):
     def apply(self, frame: Frame) -> Frame:
         return self.marked(frame)
 
-    def marked(self, seen: Seen) -> Seen:
+    def marked[Seen: Observation](self, seen: Seen) -> Seen:
         is_cut = bisect_right(self._times, self._last) < bisect_right(self._times, seen.time)
         self._last = seen.time
         return replace(seen, starts_shot=True).with_signal(ADDED_CUT, True) if is_cut and not seen.starts_shot else seen

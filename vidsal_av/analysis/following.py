@@ -3,15 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from vidsal_av.core.frame import CERTAINTY, FOLLOWED, PRESENCE, SUBJECTS, Observation
 from vidsal_av.core.subject import Subject
 from vidsal_av.media.span import ALL_OF_IT, Span
 
 from .isolating import Isolator
-
-Seen = TypeVar("Seen", bound=Observation)
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Follower:
         covering = [trail for trail in self.trails if time in trail.span]
         return [trail.at(time) for trail in covering if trail.when == covering[-1].when]
 
-    def __call__(self, seen: Seen) -> Seen:
+    def __call__[Seen: Observation](self, seen: Seen) -> Seen:
         if not (sightings := self.sightings_at(seen.time)):
             return seen
         # The numbers stay the same for as long as the same things are followed, whatever this frame's are.

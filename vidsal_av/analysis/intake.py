@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import cv2
@@ -22,7 +22,7 @@ from vidsal_av.vision.box import WHOLE
 from .bars import Bars
 from .hearing import Hearing
 
-Decoded: TypeAlias = av.VideoFrame | av.AudioFrame | Array
+type Decoded = av.VideoFrame | av.AudioFrame | Array
 GRAY = Key[Array]("gray")
 """The image's brightness at half size."""
 THUMBNAIL = Key[Array]("thumbnail")

@@ -1,15 +1,15 @@
 """The filter protocol, and a base for simple filters."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Protocol, TypeAlias, runtime_checkable
+from typing import Annotated, Any, Protocol, runtime_checkable
 
 from msgspec import Meta
 
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.keys import Key
 
-Positive: TypeAlias = Annotated[float, Meta(gt=0, le=1e6)]
-Keys: TypeAlias = Sequence[Key[Any] | str]
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Keys = Sequence[Key[Any] | str]
 """Keys, or their names."""
 SKIPPED = Key[bool]("skipped")
 """Costly filters pass such a frame by, and a later one fills it in."""

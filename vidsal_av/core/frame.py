@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import av
 import cv2
@@ -22,8 +22,6 @@ from .region import Region
 from .sound import Sound
 from .stored_values import decoded
 from .subject import Subject
-
-T = TypeVar("T")
 
 # The signals that renderers, the planner or users' own filters read. The rest are declared beside their filters.
 SALIENCY = Key[Array]("saliency")
@@ -73,17 +71,17 @@ class Observation:
     signals: Mapping[str, tuple[Key[Any], Any]] = field(default_factory=dict, repr=False)
     """All else that filters have added, with its key, by name."""
 
-    def __getitem__(self, key: Key[T]) -> T:
+    def __getitem__[T](self, key: Key[T]) -> T:
         value = self.signals[key.name][1]
         return decoded(value, key.stored_as) if isinstance(value, msgspec.Raw) else value
 
     def __contains__(self, key: Key[Any]) -> bool:
         return key.name in self.signals
 
-    def get(self, key: Key[T], default: T) -> T:
-        return self[key] if key in self else default  # noqa: SIM401
+    def get[T](self, key: Key[T], default: T) -> T:
+        return self[key] if key in self else default
 
-    def with_signal(self, key: Key[T], value: T) -> Self:
+    def with_signal[T](self, key: Key[T], value: T) -> Self:
         """A copy with that signal. `replace` would be too slow for a dozen calls a frame."""
         changed = object.__new__(type(self))
         vars(changed).update(vars(self), signals={**self.signals, key.name: (key, value)})
@@ -141,7 +139,7 @@ class Observation:
         """How sure the chain is that there is a subject, and that the map is right about it."""
         return self.presence * self.get(CERTAINTY, 1)
 
-    def observation(self) -> "Observation":
+    def observation(self) -> Observation:
         """Only what a stored analysis would hold."""
         known: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(Observation)}
         lasting = {name: (key, value) for name, (key, value) in self.signals.items() if key.stored_as}

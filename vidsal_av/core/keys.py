@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from vidsal_av.vision.arrays import Array
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Key(Generic[T]):
+class Key[T]:
     """Names one signal. The filter that adds it declares it, in any package; keys of one name are the same key."""
 
     name: str
@@ -27,6 +25,6 @@ class Feature(Key[Array]):
     """One value for each region, mostly within 0..1, which the integrator weighs by its name."""
 
 
-def hold(value: T, _frame: object) -> T:
+def hold[T](value: T, _frame: object) -> T:
     """The carry of a signal that stays as it is until it is measured again."""
     return value

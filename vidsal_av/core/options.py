@@ -4,30 +4,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta
 
 from .errors import OptionError, suggestion
 
-T = TypeVar("T")
-FileName: TypeAlias = str | PathLike[str]
-Unit: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
-Seconds: TypeAlias = Annotated[float, Meta(ge=0, le=10)]
+FileName = str | PathLike[str]
+Unit = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=10)]
 
 
-def option(default: T, text: str, metavar: str | None = None) -> T:
+def option[T](default: T, text: str, metavar: str | None = None) -> T:
     """A field that users set. Its value must fit its type."""
     return field(default=default, metadata={"help": text, "metavar": metavar})
 
 
-def file_option(default: T, text: str) -> T:
+def file_option[T](default: T, text: str) -> T:
     """A field that names a file, and is checked when that is opened."""
     return field(default=default, metadata={"help": text, "metavar": "FILE", "file": True})
 
 
-def python_option(default: T, text: str) -> T:
+def python_option[T](default: T, text: str) -> T:
     """A field that takes an object, and so has no flag."""
     return field(default=default, metadata={"help": text, "python_only": True})
 
@@ -37,7 +36,7 @@ def argument(text: str) -> Any:
     return field(metadata={"help": text, "python_only": True})
 
 
-def group(default: T) -> T:
+def group[T](default: T) -> T:
     """A field that holds a group of options, which users give one by one."""
     return field(default=default, metadata={"group": True})
 

@@ -1,13 +1,13 @@
 """A part of a picture that matters to how it is framed."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from vidsal_av.vision.box import Box
 
 from .errors import OptionError, suggestion
 
-RegionKind: TypeAlias = Literal["object", "caption", "logo", "screen", "content", "inset"]
+RegionKind = Literal["object", "caption", "logo", "screen", "content", "inset"]
 
 
 @dataclass(frozen=True)

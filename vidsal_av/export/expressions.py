@@ -19,7 +19,7 @@ class Piece(NamedTuple):
     formula: str
 
     @classmethod
-    def at_cut(cls, time: float, formula: str) -> "Piece":
+    def at_cut(cls, time: float, formula: str) -> Piece:
         return cls(time - SLACK_SECONDS, formula)
 
 

@@ -101,7 +101,7 @@ class Comparison:
                 inside = resize(levels, size_of(squared)) > 127
                 errors += squared[inside].sum(), squared[~inside].sum()
                 counts += inside.sum(), (~inside).sum()
-        return Quality(_video_bytes(file), *map(_psnr, errors, counts))
+        return Quality(_video_bytes(file), *map(_psnr, errors, counts, strict=False))
 
 
 def _psnr(squared_error: float, pixels: float) -> float | None:

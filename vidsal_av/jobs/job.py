@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.cutting import Cuts
@@ -39,7 +39,6 @@ from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.threads import interrupt_sets, single_threaded_libraries
 
 log = logging.getLogger(__name__)
-Report = TypeVar("Report", bound=Result)
 _LOW_DELAY_SECONDS = 1
 
 
@@ -78,7 +77,7 @@ class Watching(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job(Options, Generic[Report]):
+class Job[Report: Result](Options):
     input: Source = argument("A video or image: a file name, a URL, '-' for standard input, or a binary file object.")
     output: Destination = argument("Where to write, in the same forms. Its ending chooses the format.")
     analysing: Analysing = group(Analysing())

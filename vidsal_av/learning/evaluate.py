@@ -26,7 +26,7 @@ class Evaluation:
     clips: Mapping[str, Scores | GazeScores]
 
     @classmethod
-    def of(cls, measures: dict[str, Measures]) -> "Evaluation":
+    def of(cls, measures: dict[str, Measures]) -> Evaluation:
         if not measures:
             raise InputError("no mask marks a subject")
         return cls(

@@ -29,12 +29,12 @@ class Measures:
     """MAE, S-measure and flicker."""
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[Array, Array]]) -> "Measures | None":
+    def of(cls, pairs: Iterable[tuple[Array, Array]]) -> Measures | None:
         """From one clip's gray maps and boolean masks. Each map is first stretched to 0..1, as is usual."""
         curves, figures = [], []
         for raw, mask in pairs:
             raw = resize(raw, size_of(mask))
-            levels = cv2.normalize(raw, np.empty_like(raw), 0, 255, cv2.NORM_MINMAX)
+            levels: Array = cv2.normalize(raw, np.empty_like(raw), 0, 255, cv2.NORM_MINMAX)
             hits, marked = (np.bincount(part, minlength=256)[::-1].cumsum() for part in (levels[mask], levels.ravel()))
             curves.append(
                 (hits / np.maximum(marked, 1), hits / hits[-1], (marked - hits) / max(marked[-1] - hits[-1], 1))
@@ -48,7 +48,7 @@ class Measures:
         return cls(np.mean(curves, axis=0), np.array([error.mean(), structure.mean(), flicker]))
 
     @classmethod
-    def mean(cls, clips: Sequence["Measures"]) -> "Measures":
+    def mean(cls, clips: Sequence[Measures]) -> Measures:
         return cls(np.mean([clip.curves for clip in clips], axis=0), np.mean([clip.means for clip in clips], axis=0))
 
     def scores(self) -> Scores:

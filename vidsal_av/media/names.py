@@ -5,14 +5,14 @@ import re
 import stat
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from vidsal_av.core.options import FileName
 from vidsal_av.core.storage import is_stored, scheme_of
 
-Source: TypeAlias = FileName | IO[bytes]
+Source = FileName | IO[bytes]
 """A file name, a URL, '-' for standard input, or a binary file object."""
-Destination: TypeAlias = Source
+Destination = Source
 """The same, with '-' for standard output."""
 
 FRAME_NUMBER = re.compile(r"%(0\d)?d")

@@ -1,14 +1,13 @@
 """Tells the network which person is wanted."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from vidsal_av.vision.arrays import Array, Size
 
-Spot: TypeAlias = tuple[float, float, float]
+type Spot = tuple[float, float, float]
 """The x, y and size of a face in pixels. Any other place on a person has a size of 0."""
 _LEAST_RADIUS = 7  # Pixels. The network sees this map at an eighth of its size.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.intake import unanalysed
@@ -30,8 +30,6 @@ class _Closes(Protocol):
     def close(self) -> None: ...
 
 
-Closable = TypeVar("Closable", bound=_Closes)
-Seen = TypeVar("Seen", bound=Observation)
 _QUEUED_PIXELS = 15_000_000  # Between two threads: seven frames of 1080p.
 _QUEUED_PICTURES = 3
 _QUEUED_PACKETS = 32
@@ -84,7 +82,7 @@ class Session:
         stored = Fingerprint.parse(fingerprint)
         return stored.matches(unless_cancelled(partial(self.reader.fingerprint, stored), self._cancel))
 
-    def opened(self, open: Callable[[], Closable]) -> Closable:
+    def opened[Closable: _Closes](self, open: Callable[[], Closable]) -> Closable:
         """Another input, which is closed with the source."""
         return self.inputs.enter_context(closing(unless_cancelled(open, self._cancel, lambda other: other.close())))
 
@@ -136,7 +134,7 @@ class Session:
         chain.pixel_aspect = self.info.pixel_aspect
         return on_own_thread(chain.run(decoded, relay=on_own_thread))
 
-    def noted(self, stream: Iterable[Seen]) -> Iterator[Seen]:
+    def noted[Seen: Observation](self, stream: Iterable[Seen]) -> Iterator[Seen]:
         """The same, counted into `shots` and reported as progress."""
         for seen in stream:
             self._note(seen)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import av
 
@@ -35,7 +35,7 @@ from vidsal_av.vision.arrays import Array
 if TYPE_CHECKING:
     from vidsal_av.media.write.ladder.writer import LadderWriter
 
-Writer: TypeAlias = "VideoWriter | LadderWriter | ImageWriter"
+type Writer = VideoWriter | LadderWriter | ImageWriter
 
 
 @dataclass(frozen=True)

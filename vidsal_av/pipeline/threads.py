@@ -7,14 +7,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 from threadpoolctl import threadpool_limits
 
 from vidsal_av.core.errors import CancelledError
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 1.0
 
@@ -24,7 +23,7 @@ def check_cancel(cancel: threading.Event | None) -> None:
         raise CancelledError("cancelled")
 
 
-def unless_cancelled(call: Callable[[], T], cancel: threading.Event, discard: Callable[[T], object] = id) -> T:
+def unless_cancelled[T](call: Callable[[], T], cancel: threading.Event, discard: Callable[[T], object] = id) -> T:
     """For what may wait on a silent server or pipe. Once cancelled, it goes on alone, and `discard` gets its result."""
     outcome: Future[T] = Future()
 
@@ -74,7 +73,7 @@ class Stages:
         check_cancel(self._stopped)
         check_cancel(self._cancel)
 
-    def ahead(self, items: Iterable[T], depth: int, is_over: Callable[[float], bool] | None = None) -> Iterator[T]:
+    def ahead[T](self, items: Iterable[T], depth: int, is_over: Callable[[float], bool] | None = None) -> Iterator[T]:
         """The same items, made from now on by another thread, at most `depth` ahead of their use.
 
         They end early once `is_over` says so; it is told how many seconds the next one has been waited for.
@@ -95,7 +94,7 @@ class Stages:
         self._threads[-1].start()
         return self._taken(made, is_over)
 
-    def _taken(self, made: "queue.Queue[Any]", is_over: Callable[[float], bool] | None) -> Iterator[Any]:
+    def _taken(self, made: queue.Queue[Any], is_over: Callable[[float], bool] | None) -> Iterator[Any]:
         def take(timeout: float) -> Any:
             if is_over and is_over(time.monotonic() - asked):
                 return StopIteration()
@@ -121,7 +120,7 @@ class Stages:
         joiner.start()
         joiner.join(_PATIENCE_SECONDS)
 
-    def _retry(self, operation: Callable[..., T], *arguments: object) -> T:
+    def _retry[T](self, operation: Callable[..., T], *arguments: object) -> T:
         while True:
             self.check()
             with suppress(queue.Full, queue.Empty):

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import av
 import numpy as np
@@ -26,8 +25,8 @@ _TRACKING_SIDE = 256
 _THING_SIZE = 0.06  # Half the side of something that is no subject, as a share of the picture's long side.
 _SMALL_SUBJECT = 0.3  # Of the picture's long side. A point on it moves with its box, which is surer than tracking.
 _MOST_BEHIND = 1800  # Frames before a click that are tracked. They are held, to be gone through backwards.
-Pictures: TypeAlias = Callable[[Span], Iterable[av.VideoFrame]]
-Point: TypeAlias = tuple[float, float]
+type Pictures = Callable[[Span], Iterable[av.VideoFrame]]
+type Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def trails_of(wishes: Sequence[Number | Click], shots: Sequence[Sequence[Moment]
     trails = []
     for wish in sorted(wishes, key=lambda wish: wish.when != ALL_OF_IT):
         found = []
-        for shot, whole in zip(shots, map(Span, starts, ends), strict=True):
+        for shot, whole in zip(shots, map(Span, starts, ends, strict=False), strict=True):
             span = _span_in(wish, whole, wishes)
             moments = [moment for moment in shot if moment.time in span]
             if moments and isinstance(wish, Number):

@@ -35,7 +35,7 @@ class Constraint(NamedTuple):
         """Whether it holds what the user follows."""
         return self.urgency > _URGENCY
 
-    def moved(self, time: float, pixels: float) -> "Constraint":
+    def moved(self, time: float, pixels: float) -> Constraint:
         ranges = [(low + pixels, high + pixels) for low, high in self.ranges]
         return self._replace(time=time, ranges=ranges, centred=self.centred + pixels)
 

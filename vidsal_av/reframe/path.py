@@ -5,7 +5,7 @@ import json
 import re
 from bisect import bisect_right
 from itertools import pairwise
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -26,8 +26,8 @@ SLACK_SECONDS = 5e-4  # A shot's start may be written to the nearest millisecond
 HALF_UP = 0.5003  # A hair over one half, so that a place exactly between two pixels rounds alike in ffmpeg.
 _BRISK_PIXELS_A_SECOND = 60.3  # No planned pan has just this speed, so none flips between whole and quarter pixels.
 _MOST_BYTES = 64 << 20
-Side: TypeAlias = Annotated[int, Meta(ge=1, le=2 * LONGEST_SIDE)]
-Number: TypeAlias = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Side = Annotated[int, Meta(ge=1, le=2 * LONGEST_SIDE)]
+Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
 
 class Keyframe(Struct, forbid_unknown_fields=True):
@@ -136,7 +136,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         panes = tuple((pane.window(time, shot.start, picture), into) for pane, into in shot.placed_panes(output))
         return View(picture, output, panes)
 
-    def at_size(self, output: Size | None) -> "CropPath":
+    def at_size(self, output: Size | None) -> CropPath:
         """The same path for a larger or smaller output."""
         if output is None or output == self.output.size:
             return self
@@ -161,7 +161,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         return re.sub(r"\{[^{}]*\}", lambda flat: " ".join(flat[0].split()), text) + "\n"
 
     @classmethod
-    def load(cls, name: FileName) -> "CropPath":
+    def load(cls, name: FileName) -> CropPath:
         """Reads a path of any version. Each has only added keys to the one before."""
         try:
             document = folded(json.loads(read_text(name, _MOST_BYTES)))

@@ -103,7 +103,7 @@ def _comfort(times: Array, holding: Array, centred: Array, axis: Axis) -> tuple[
     slack = _TRACKING_SLACK if axis.camera == "track" else 1.0
     if np.ptp(times) > 1 and low.max() > high.min():  # The camera must move anyway, so it may as well lead.
         offsets = (times - times.mean()) * EASE_SECONDS
-        speed = offsets @ centred / (offsets @ offsets) / axis.window
+        speed = float(offsets @ centred / (offsets @ offsets)) / axis.window
         lead = min(max(speed * _LEAD_SECONDS, -_MOST_LEAD), _MOST_LEAD)
         slack *= 1 - 0.8 * abs(lead) / _MOST_LEAD
         halfway = (holding + centred[:, None]) / 2

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box, around_all
@@ -11,7 +10,7 @@ from .shapes import even, largest_window
 from .view import Window
 
 _ROUNDING_PIXELS = 3  # So little freedom comes only from even sizes, and is not worth planning for.
-Range: TypeAlias = tuple[int, int]
+type Range = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class View:
     def is_one_window(self) -> bool:
         return len(self.panes) == 1 and self.panes[0][1].size == self.output
 
-    def at_size(self, output: Size | None) -> "View":
+    def at_size(self, output: Size | None) -> View:
         """The same view for a larger or smaller output."""
         if output is None or output == self.output:
             return self

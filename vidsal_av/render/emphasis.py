@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import exp
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import av
 import cv2
@@ -19,7 +19,7 @@ from vidsal_av.reframe.worth import worth_of
 from vidsal_av.vision.arrays import Array, peak_level, ramp, resize, size_of
 from vidsal_av.vision.box import WHOLE
 
-Strength: TypeAlias = Annotated[float, Meta(ge=0, le=3)]
+Strength = Annotated[float, Meta(ge=0, le=3)]
 _BLOCK = 16
 _MOST_CELLS = 64  # Along the long side. Each rectangle costs a filter of its own.
 _LEVELS = 4
@@ -46,7 +46,7 @@ class Emphasis(Options):
 
     strength: Strength = option(1.0, "How far bits move to the subject; 0 is a plain encode.")
 
-    def renderer(self) -> "RoiTagger":
+    def renderer(self) -> RoiTagger:
         return RoiTagger(self.strength)
 
 

@@ -20,7 +20,7 @@ def fitted_map(frame: Frame, size: Size) -> Array:
 class Matte:
     """One frame's alpha, steadied by the matte of the frame before."""
 
-    def __init__(self, frame: Frame, before: "Matte | None") -> None:
+    def __init__(self, frame: Frame, before: Matte | None) -> None:
         from vidsal_av.vision.matting import alpha_of, edge_of  # Numba is slow to import.
 
         self._source = frame.source

@@ -29,7 +29,7 @@ class Candidate:
     """A tiny picture without its mean, of about unit length."""
 
     @classmethod
-    def of(cls, frame: Frame, framing: Framing) -> "Candidate":
+    def of(cls, frame: Frame, framing: Framing) -> Candidate:
         histogram = cv2.calcHist([frame[THUMBNAIL]], [0, 1, 2], None, [6, 6, 6], [0, 256] * 3).ravel()
         layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
         layout -= layout.mean()

@@ -1,14 +1,14 @@
 """The array type, and the few operations that every algorithm shares."""
 
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Size: TypeAlias = tuple[int, int]
+type Array = NDArray[Any]
+type Size = tuple[int, int]
 """Width and height in pixels, in OpenCV's order."""
 
 

@@ -18,7 +18,7 @@ class Box:
     bottom: float = 1
 
     @classmethod
-    def around(cls, marked: Array) -> "Box | None":
+    def around(cls, marked: Array) -> Box | None:
         """The smallest box that holds every marked pixel."""
         columns, rows = np.flatnonzero(marked.any(axis=0)), np.flatnonzero(marked.any(axis=1))
         if not len(rows):
@@ -62,44 +62,44 @@ class Box:
         x, y, width, height = self.pixels(size_of(image))
         return image[y : y + height, x : x + width]
 
-    def centred_in(self, other: "Box") -> bool:
+    def centred_in(self, other: Box) -> bool:
         x, y = self.centre
         return other.left <= x <= other.right and other.top <= y <= other.bottom
 
-    def within(self, outer: "Box") -> "Box":
+    def within(self, outer: Box) -> Box:
         """This box, given inside `outer`, as a box of the whole picture."""
         left, right = (outer.left + edge * outer.width for edge in (self.left, self.right))
         top, bottom = (outer.top + edge * outer.height for edge in (self.top, self.bottom))
         return Box(left, top, right, bottom)
 
-    def relative_to(self, outer: "Box") -> "Box":
+    def relative_to(self, outer: Box) -> Box:
         """The reverse of `within`."""
         left, right = ((edge - outer.left) / outer.width for edge in (self.left, self.right))
         top, bottom = ((edge - outer.top) / outer.height for edge in (self.top, self.bottom))
         return Box(left, top, right, bottom)
 
-    def grown(self, across: float, down: float) -> "Box":
+    def grown(self, across: float, down: float) -> Box:
         """With a margin on each side, given in shares of the picture."""
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
-    def shifted(self, across: float, down: float) -> "Box":
+    def shifted(self, across: float, down: float) -> Box:
         return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
-    def towards(self, other: "Box", share: float) -> "Box":
+    def towards(self, other: Box, share: float) -> Box:
         """That share of the way to the other."""
         return Box(*(ours + share * (theirs - ours) for ours, theirs in zip(self.edges, other.edges, strict=True)))
 
-    def clipped(self, outer: "Box") -> "Box":
+    def clipped(self, outer: Box) -> Box:
         """The part of it that lies in `outer`. It has no area if they do not meet."""
         low = max(self.left, outer.left), max(self.top, outer.top)
         return Box(*low, min(self.right, outer.right), min(self.bottom, outer.bottom))
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """Intersection over union."""
         shared = self.clipped(other).area
         return shared / (self.area + other.area - shared + 1e-12)
 
-    def rounded(self) -> "Box":
+    def rounded(self) -> Box:
         """Within a pixel of 8K, and short when it is stored."""
         return Box(*(round(float(edge), 4) for edge in self.edges))
 

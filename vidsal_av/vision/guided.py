@@ -38,7 +38,7 @@ def guided_filter(values: Array, guides: Sequence[Array], radius: int, softness:
     offset, means = mean(values), [mean(small) for small in smalls]
     variance = mean(reduce(np.add, map(np.square, smalls))) - reduce(np.add, map(np.square, means)) + softness
     slopes = [(mean(small * values) - middle * offset) / variance for small, middle in zip(smalls, means, strict=True)]
-    result = resize(mean(offset - reduce(np.add, map(np.multiply, slopes, means))), size)
+    result = resize(mean(offset - reduce(np.add, map(np.multiply, slopes, means, strict=False))), size)
     for slope, guide in zip(slopes, guides, strict=True):
         cv2.accumulateProduct(resize(mean(slope), size), guide, result)
     return result

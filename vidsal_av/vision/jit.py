@@ -8,16 +8,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _OURS: set[object] = set()
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Machine code that releases the GIL. Numba caches it beside the source or in the user's cache."""
     dispatcher = numba.njit(function, nogil=True, fastmath=True)
     _OURS.add(dispatcher)
@@ -41,7 +40,7 @@ def _cache_in_temporary_folder(dispatcher: Any) -> None:
     numba.config.CACHE_DIR = usual
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a helper of an inner loop: a call would count references to each of its arrays."""
     return cast(Function, numba.njit(function, inline="always"))
 

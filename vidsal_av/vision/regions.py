@@ -42,7 +42,7 @@ class Regions:
         """A map in which each pixel has its region's value."""
         return values.astype(np.float32).take(self.labels)
 
-    def places_in(self, earlier: "Regions") -> Array:
+    def places_in(self, earlier: Regions) -> Array:
         """Each region's index among `earlier`, or -1 if it is new."""
         _, here, there = np.intersect1d(self.ids, earlier.ids, assume_unique=True, return_indices=True)
         places = np.full(len(self), -1)

@@ -25,10 +25,10 @@ class _Evidence:
     saliency: Array
     weight: float
 
-    def moved(self, flow: Array, fading: float) -> "_Evidence":
+    def moved(self, flow: Array, fading: float) -> _Evidence:
         return _Evidence(warp(self.saliency, flow), max(self.weight * fading, 1e-30))
 
-    def joined(self, other: "_Evidence | None") -> "_Evidence":
+    def joined(self, other: _Evidence | None) -> _Evidence:
         if other is None:
             return self
         weight = self.weight + other.weight

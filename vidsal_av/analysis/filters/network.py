@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -31,7 +31,7 @@ from .flow import BRISK, CALM, FLOW
 
 FACE_CANDIDATES = Key[list[tuple[float, Box]]]("face_candidates")
 """Each with its logit."""
-Side: TypeAlias = Annotated[int, Meta(ge=64, le=1024)]
+Side = Annotated[int, Meta(ge=64, le=1024)]
 
 _CONTRAST = 1.08  # Makes the background exactly 0, which is quicker to draw and to store.
 _MARGIN = 0.22  # Around the subject in a close look, of its size.

@@ -121,7 +121,7 @@ def _colours(box: Box, frame: Frame) -> Array:
 
 
 def _holds(part: Part, head: Box) -> bool:
-    return head.centred_in(part.box) and head.relative_to(part.box).clipped(WHOLE).of(part.marked).mean() > 0.3
+    return head.centred_in(part.box) and float(head.relative_to(part.box).clipped(WHOLE).of(part.marked).mean()) > 0.3
 
 
 def _body(head: Box, part: Part | None, neighbours: list[Box]) -> Box:

@@ -118,7 +118,7 @@ class StoredAnalysis:
         def read_map(group: tuple[Packet, ...], place: int) -> Array:
             try:
                 return decoded(group)[place].to_ndarray() / np.float32(255)
-            except (av.FFmpegError, IndexError):
+            except av.FFmpegError, IndexError:
                 raise self._damage() from None
 
         with suppress(av.FFmpegError, OSError):
@@ -137,7 +137,7 @@ class StoredAnalysis:
         try:
             with closing(gzip.GzipFile(fileobj=io.BytesIO(data))) as lines:
                 yield from map(msgspec.json.Decoder(Line).decode, lines)
-        except (OSError, EOFError, zlib.error, msgspec.DecodeError):
+        except OSError, EOFError, zlib.error, msgspec.DecodeError:
             raise self._damage() from None
         raise self._damage()  # There are more maps than lines.
 

@@ -57,7 +57,7 @@ class BatchJob(Options):
     watching: Watching = group(Watching())
 
     def run(self) -> BatchResult:
-        folder = str(self.folder).rstrip("/") if is_url(self.folder) else Path(self.folder).resolve()
+        folder = self._whole_folder
         jobs = plan_jobs(self.command, self.inputs, folder, self.options or {}, self.extension)
         report, items = Report(self.folder), list[Item]()
         with ExitStack() as ending, closing(self._items([(job, key_of(job, folder)) for job in jobs], report)) as each:
@@ -70,12 +70,20 @@ class BatchJob(Options):
                 self.watching.report(len(items), len(jobs))
         return BatchResult(sorted(items, key=lambda item: item.input), report.name)
 
+    @property
+    def _whole_folder(self) -> str | Path:
+        return str(self.folder).rstrip("/") if is_url(self.folder) else Path(self.folder).resolve()
+
     def _older_keys(self, job: Job[Any]) -> list[str]:
         """Before 0.3.0 the default fit was `crop`, so a report's key then names `auto` where it was asked for."""
-        keys = key_of(job, self.output, also_given=["fit"]), first_key_of(job), first_key_of(job, old_default_fit=False)
+        keys = (
+            key_of(job, self._whole_folder, also_given=["fit"]),
+            first_key_of(job),
+            first_key_of(job, old_default_fit=False),
+        )
         return [key for key in keys if key]
 
-    def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item, None, None]:
+    def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item]:
         pending = []
         for job, key in jobs:
             earlier = next(filter(None, map(report.finished, (key, *self._older_keys(job)))), None)

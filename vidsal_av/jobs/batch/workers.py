@@ -40,7 +40,7 @@ class Outcome:
     doubts: list[dict[str, Any]] = field(default_factory=list)
 
 
-Outcomes = Generator[tuple[int, Outcome], None, None]
+Outcomes = Generator[tuple[int, Outcome]]
 
 
 def attempt(job: Job[Any]) -> Outcome:

@@ -37,5 +37,5 @@ class Lavfi:
         try:
             while True:
                 ready.append(self._graph.vpull())
-        except (av.BlockingIOError, av.EOFError):
+        except av.BlockingIOError, av.EOFError:
             return ready

@@ -1,14 +1,12 @@
 """Planar frames as NumPy views."""
 
-from typing import TypeAlias
-
 import av
 import numpy as np
 from av.codec import find_best_pix_fmt_of_list
 
 from vidsal_av.vision.arrays import Array
 
-Tagged: TypeAlias = av.VideoFrame | av.VideoCodecContext
+type Tagged = av.VideoFrame | av.VideoCodecContext
 
 
 def depth(frame: av.VideoFrame) -> int:

@@ -14,7 +14,7 @@ def to_srgb_image(image: Image.Image, profile: bytes) -> Image.Image:
     """A profile that is damaged, or is for other colours than the image has, is passed over, as viewers do."""
     try:
         return ImageCms.applyTransform(image, _transform(profile, image.mode)) or image
-    except (ImageCms.PyCMSError, OSError):
+    except ImageCms.PyCMSError, OSError:
         return image if image.mode == "RGBA" else image.convert("RGB")
 
 

@@ -33,7 +33,7 @@ class Fingerprint:
     """The frame rate that the user gave, or 0."""
 
     @classmethod
-    def parse(cls, text: str) -> "Fingerprint":
+    def parse(cls, text: str) -> Fingerprint:
         first, file, *lettered = [*text.strip().lower().split("-"), ""]
         given = {part[:1]: part[1:] for part in lettered}
         return cls(first, file, **{name: given.get(letter, "") for name, letter in _LETTERS.items()})
@@ -42,7 +42,7 @@ class Fingerprint:
         lettered = (letter + getattr(self, name) for name, letter in _LETTERS.items() if getattr(self, name))
         return "-".join([self.first, self.file, *lettered])
 
-    def matches(self, other: "Fingerprint") -> bool:
+    def matches(self, other: Fingerprint) -> bool:
         """By the file where both have its hash, and else by the packets. Only what both have is compared."""
         by_file = bool(self.file and other.file)
         names = ("file", "stream", "rate") if by_file else ("first", "size", "rate")

@@ -44,7 +44,7 @@ class HlsStream(Bytes):
     def size(self) -> None:
         """That of its playlist says nothing of the video."""
 
-    def open(self, url: str, flags: int, options: Mapping[str, str]) -> "io.BytesIO | _Segment":
+    def open(self, url: str, flags: int, options: Mapping[str, str]) -> io.BytesIO | _Segment:
         """For FFmpeg, through which an error would be printed. So one is noted instead."""
         if self.failure:
             return io.BytesIO()

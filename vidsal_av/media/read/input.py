@@ -206,7 +206,7 @@ class Input:
         packets = (packet for packet in container.demux() if packet.size)
         try:
             yield from continued(packets) if self.timeline.restarts else packets
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             self._broke_off = True
         except IndexError:  # At the very end, PyAV looks for any stream that appeared midway.
             return

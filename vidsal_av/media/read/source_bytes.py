@@ -88,5 +88,5 @@ class Bytes:
     def _seek(self, offset: int, whence: int = 0) -> int:
         try:
             return self.file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):  # Damaged files point anywhere; FFmpeg copes with a refusal.
+        except OSError, ValueError, OverflowError:  # Damaged files point anywhere; FFmpeg copes with a refusal.
             return -1

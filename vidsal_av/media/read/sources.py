@@ -72,7 +72,7 @@ def parse_rate(value: str | float) -> Fraction:
     """29.97 and its like mean NTSC's rates."""
     try:
         rate = Fraction(str(value).strip())
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         rate = Fraction(0)
     if not 0.01 <= rate <= 1000:
         raise OptionError(f"rate cannot be '{value}': write it as 24, 29.97 or 30000/1001")

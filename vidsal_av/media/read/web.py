@@ -99,7 +99,7 @@ class WebFile(io.RawIOBase):
             data = self._response.read1(size) if self._reached < self._range_end else b""
             if not data and (self.size is not None or self._reached < self._range_end < math.inf):
                 raise EOFError
-        except (OSError, EOFError, HTTPException):
+        except OSError, EOFError, HTTPException:
             self._response.close()
             raise PassingError("the connection was lost") from None
         self._reached += len(data)

@@ -12,7 +12,7 @@ from email.message import Message
 from functools import cache
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from http.cookiejar import CookieJar
-from typing import Any, TypeVar
+from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.response import addinfourl
@@ -22,7 +22,6 @@ import certifi
 from vidsal_av.core.errors import reason
 from vidsal_av.media.network import SILENCE_SECONDS
 
-T = TypeVar("T")
 _RETRY_PAUSES = (0, 0.3, 1, 2)  # Seconds before each new try.
 _LONGEST_PAUSE_SECONDS = 10  # Of those that a server asks for.
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
@@ -37,7 +36,7 @@ class PassingError(OSError):
         self.pause = pause
 
 
-def persistently(attempt: Callable[[], T]) -> T:
+def persistently[T](attempt: Callable[[], T]) -> T:
     """Tries again, a few times, after a passing failure."""
     for pause in _RETRY_PAUSES:
         try:

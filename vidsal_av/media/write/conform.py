@@ -91,7 +91,7 @@ class Conformer:
         return self._palette.indexed(result) if self.format == "pal8" else result
 
     @cached_property
-    def _palette(self) -> "Palette":
+    def _palette(self) -> Palette:
         from .palette import Palette  # Other video should not wait for Pillow to load.
 
         return Palette()

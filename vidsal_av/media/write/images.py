@@ -70,7 +70,7 @@ class ImageEncoder:
         profile = self._profile if pixels.ndim == 3 else None
         try:
             Image.fromarray(pixels).save(file, icc_profile=profile, **_SETTINGS[self._kind])  # type: ignore[arg-type]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise OutputError(f"an image of {pixels.shape[1]}x{pixels.shape[0]} cannot be {self._kind}") from None
         return file.getvalue()
 

@@ -1,7 +1,7 @@
 """Opens a container for writing, to a file or a stream."""
 
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import av
 from av.container import OutputContainer
@@ -10,7 +10,7 @@ from vidsal_av.core.storage import scheme_of
 from vidsal_av.media.names import can_seek
 from vidsal_av.media.network import SILENCE_SECONDS, streaming_settings
 
-Target: TypeAlias = Path | IO[bytes] | str
+type Target = Path | IO[bytes] | str
 """A file, a file object, or a URL to stream to."""
 _ENCRYPTED_SCHEMES = ("rtmps", "rtsps", "tls")
 

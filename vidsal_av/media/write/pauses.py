@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, TypeVar
 
-Picture = TypeVar("Picture")
 _LOWEST_FLUID_RATE = 12
 _NEAR_SECONDS = Fraction(1, 20)  # No repeat comes so near to a frame of the source.
 _UNNOTICED_SECONDS = Fraction(1, 10)  # Players pass over so much missing picture at the start or the end.
@@ -25,7 +23,7 @@ def is_slow(rate: Fraction) -> bool:
     return rate < _LOWEST_FLUID_RATE
 
 
-class PauseFiller(Generic[Picture]):
+class PauseFiller[Picture]:
     """Repeats a picture until the next one comes, on a grid that the keyframes' times lie on.
 
     A pause may last for hours, so `checkpoint` is called at each repeat, and may raise to stop the job.

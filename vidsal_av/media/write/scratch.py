@@ -63,5 +63,5 @@ def _is_abandoned(folder: Path) -> bool:
             return False
         with locket.lock_file(folder / _LOCK, timeout=0):
             return True
-    except (OSError, locket.LockError):
+    except OSError, locket.LockError:
         return False

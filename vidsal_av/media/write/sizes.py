@@ -20,7 +20,7 @@ class Scaling:
     width: int | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Scaling":
+    def parse(cls, text: str) -> Scaling:
         found = re.fullmatch(r"\s*(?:(\d{1,6})\s*[:x\N{MULTIPLICATION SIGN}]\s*)?(\d{1,6})p?\s*", text.lower())
         width, height = (int(found[1] or 2), int(found[2])) if found else (0, 0)
         if not found or min(width, height) < 2 or max(width, height) > LONGEST_SIDE or width * height > MOST_PIXELS:

@@ -71,7 +71,7 @@ class Staging:
         self._streams: list[IO[bytes]] = []
         self.written: list[str] = []
 
-    def __enter__(self) -> "Staging":
+    def __enter__(self) -> Staging:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:

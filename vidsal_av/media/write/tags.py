@@ -65,6 +65,6 @@ def without_metadata(picture: bytes) -> bytes | None:
             kept = {"icc_profile": image.info.get("icc_profile"), "quality": "keep" if image.format == "JPEG" else 95}
             image.info = {}
             image.save(cleaned := io.BytesIO(), image.format, **kept)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
         return None
     return cleaned.getvalue()

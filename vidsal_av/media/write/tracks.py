@@ -252,7 +252,7 @@ def _works(way: type[Copy], source: Stream, container: str) -> bool:
         with av.open(io.BytesIO(), "w", container) as trial:
             way(source, trial, Fraction(0), math.inf)
             trial.start_encoding()
-    except (av.FFmpegError, ValueError):
+    except av.FFmpegError, ValueError:
         return False
     return True
 

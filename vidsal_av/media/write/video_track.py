@@ -103,7 +103,7 @@ class VideoTrack:
     def lost(self) -> list[str]:
         return sorted(self.conform.lost) + (["frames past 50 a second"] if self._dropped_frames else [])
 
-    def prepared(self, frame: av.VideoFrame, tag: "Tag | None") -> av.VideoFrame:
+    def prepared(self, frame: av.VideoFrame, tag: Tag | None) -> av.VideoFrame:
         return tag(self, self.conform(frame)) if tag else self.conform(frame)
 
     def showing(self, frame: av.VideoFrame) -> Showing:

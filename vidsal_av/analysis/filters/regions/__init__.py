@@ -1,6 +1,6 @@
 """The papers' stages, which work on superpixels, and what they pass to each other."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -13,6 +13,6 @@ SCORES = Key[Array]("scores")
 FLOW_HISTOGRAMS = Key[Array]("flow_histograms")
 GRAPH = Key[RegionGraph]("graph")
 
-RegionCount: TypeAlias = Annotated[int, Meta(ge=4, le=1000)]
-Compactness: TypeAlias = Annotated[float, Meta(ge=5, le=100)]
-Rounds: TypeAlias = Annotated[int, Meta(ge=1, le=20)]
+RegionCount = Annotated[int, Meta(ge=4, le=1000)]
+Compactness = Annotated[float, Meta(ge=5, le=100)]
+Rounds = Annotated[int, Meta(ge=1, le=20)]

@@ -1,7 +1,7 @@
 """Fuses the features into one score for each region."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
@@ -14,7 +14,7 @@ from vidsal_av.vision.online import balanced, hinge_update
 
 from . import SCORES
 
-Weight: TypeAlias = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Weight = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 @dataclass

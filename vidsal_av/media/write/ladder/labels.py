@@ -16,7 +16,7 @@ class Label:
     disposition: Disposition
 
     @classmethod
-    def of(cls, tags: dict[str, str], disposition: Disposition, kind: str, others: Sequence["Label"]) -> "Label":
+    def of(cls, tags: dict[str, str], disposition: Disposition, kind: str, others: Sequence[Label]) -> Label:
         """Its title differs from those of the others."""
         language = _language(tags.get("language", "und"))
         title = re.sub(r'["\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]', " ", tags.get("title", "")).strip()
