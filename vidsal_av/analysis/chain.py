@@ -30,10 +30,11 @@ _FIELDS = [each.name for each in fields(Frame)]
 
 
 class Chain:
-    """Decoded frames in, analysed frames out. One chain serves one stream at a time.
+    """A chain runs filters, which turn decoded frames into analysed ones. It serves one stream at a time.
 
-    Frames do not carry their pixel aspect, so give the stream's if it is not square. `rate` times
-    arrays and frames without timestamps, and `array_format` says how arrays hold their colours.
+    PyAV's frames do not carry their pixel aspect, so give the stream's if it is not square. `rate` is the frame rate of
+    arrays and of frames without timestamps, and `array_format` is the pixel format of arrays. The filters are kept in
+    the attribute `filters`.
     """
 
     def __init__(
@@ -64,13 +65,13 @@ class Chain:
         rate: float = 30,
         array_format: str = "rgb24",
     ) -> Chain:
-        """A built-in chain or a chain file, with another ONNX `model` or at most `lookahead` seconds of delay."""
+        """Load a built-in chain or a chain file, perhaps with another ONNX `model` or a bound on its delay."""
         chain = cls(load_filters(name), pixel_aspect=pixel_aspect, rate=rate, array_format=array_format)
         chain._adapt(model, lookahead)
         return chain
 
     def copy(self, model: FileName | None = None, lookahead: float | None = None) -> Chain:
-        """The same filters with a state of their own, ready for a new stream. The options are as for `load`."""
+        """Return the same filters with a state of their own, for a new stream. The options are as for `load`."""
         if self._intake:  # What filters hold of a stream cannot be copied.
             self.push(None)
         chain = copy.deepcopy(self)
@@ -90,19 +91,21 @@ class Chain:
 
     @property
     def lookahead_frames(self) -> int:
+        """The filters hold back at most this many frames, on top of `lookahead_seconds`."""
         return sum(step.lookahead_frames for step in self.filters)
 
     @property
     def lookahead_seconds(self) -> float:
+        """The filters hold back at most this much video, on top of `lookahead_frames`."""
         return sum(step.lookahead_seconds for step in self.filters)
 
     @property
     def listens(self) -> bool:
-        """Whether any filter needs the sound."""
+        """This is true if any filter needs the audio."""
         return any(SOUND.name in map(str, step.needs) for step in self.filters)
 
     def push(self, decoded: Decoded | None) -> list[DrawableFrame]:
-        """The frames that are ready after this picture or sound. None drains the chain for another stream."""
+        """Take a video frame, an array or audio, and return the frames that are ready. None drains the chain."""
         return self._finished(*_through(self._steps, *self._taken_in(decoded)))
 
     def run(self, stream: Iterable[Decoded], relay: Relay = iter) -> Iterator[DrawableFrame]:
@@ -183,5 +186,5 @@ def _through(filters: Sequence[Filter], frames: list[Frame], ended: bool) -> Bat
 
 
 def saliency(frames: Iterable[Decoded], chain: FileName | Chain = "default") -> Iterator[DrawableFrame]:
-    """Analyse any PyAV frames or RGB arrays."""
+    """Analyse PyAV frames or RGB arrays, and yield each picture with its map. Audio frames may be among them."""
     return (chain if isinstance(chain, Chain) else Chain.load(chain)).run(frames)

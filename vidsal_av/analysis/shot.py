@@ -8,14 +8,20 @@ from vidsal_av.vision.box import Box
 
 @dataclass
 class Shot:
+    """A shot is the video between two cuts."""
+
     first_frame: int
+    """It starts at the frame of this number."""
     frames: int
+    """It has this many frames."""
     start: float
+    """It starts at this time, in seconds."""
     end: float
+    """It ends at this time, in seconds."""
     confidence: float
-    """0..1: how sure the chain is that the shot has a subject, and that its maps are right."""
+    """Confidence tells how sure the chain is that the shot has a subject and that its maps are right, from 0 to 1."""
     area: Box
-    """The picture between black bars."""
+    """The area is the part of the picture between any black bars."""
 
 
 def extend_shots(shots: list[Shot], seen: Observation) -> None:

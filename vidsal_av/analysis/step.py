@@ -19,56 +19,69 @@ STARTS_SHOT = Key[bool]("starts_shot")
 
 @runtime_checkable
 class Filter(Protocol):
-    """A streaming step. It gives back each frame once and in order, and remembers nothing past `flush`.
+    """A filter is one stage of a chain. It gives back each frame once and in order, and forgets all at `flush`.
 
     It may also have `fills_skipped`, `keeps_attention` and `starts_thread`, as `Step` describes them.
     """
 
     @property
     def needs(self) -> Keys:
-        """What earlier filters must add."""
+        """Earlier filters must add these keys, or keys of these names."""
 
     @property
-    def adds(self) -> Keys: ...
+    def adds(self) -> Keys:
+        """The filter adds these keys, or keys of these names."""
 
     @property
     def lookahead_frames(self) -> int:
-        """It holds back at most this many frames, and `lookahead_seconds` of video besides."""
+        """The filter holds back at most this many frames, on top of `lookahead_seconds`."""
 
     @property
-    def lookahead_seconds(self) -> float: ...
+    def lookahead_seconds(self) -> float:
+        """The filter holds back at most this much video, on top of `lookahead_frames`."""
 
-    def push(self, frame: Frame) -> list[Frame]: ...
+    def push(self, frame: Frame) -> list[Frame]:
+        """Take the next frame, and return those that are ready."""
 
     def flush(self) -> list[Frame]:
-        """The shot is over: give back what is held."""
+        """Return the frames that are held, and forget the shot. It is called at each cut and at the end."""
 
 
 class Step:
-    """A base for filters that hold nothing back. Write `apply`, and `forget` if it remembers earlier frames."""
+    """Derive from this class to make a filter that holds no frames back.
+
+    Write `apply`, and also `forget` if it remembers earlier frames.
+    """
 
     needs: Keys = ()
+    """Earlier filters must add these keys, or keys of these names."""
     adds: Keys = ()
+    """The step adds these keys, or keys of these names."""
     lookahead_frames = 0
+    """A step holds back no frames."""
     lookahead_seconds = 0.0
+    """A step holds back no video."""
     fills_skipped = False
-    """Whether it gives skipped frames their saliency and their carried signals."""
+    """Set this if the filter gives skipped frames their saliency and their carried signals."""
     keeps_attention = False
-    """Whether it only tidies the map. Otherwise, what it changes in the map also changes where the crop goes."""
+    """Set this if the filter only tidies the map. Otherwise, a change to the map also moves the crop."""
     starts_thread = False
-    """Whether it is costly enough that it and those after it get a thread of their own."""
+    """Set this if the filter is so costly that it and those after it need a thread of their own."""
 
     def __post_init__(self) -> None:
         self.forget()
 
     def push(self, frame: Frame) -> list[Frame]:
+        """Call `apply`, unless the frame is one that the chain skips."""
         return [frame if frame.get(SKIPPED, False) else self.apply(frame)]
 
     def flush(self) -> list[Frame]:
+        """Call `forget`, and return no frames."""
         self.forget()
         return []
 
     def apply(self, frame: Frame) -> Frame:
+        """Return the frame with this filter's additions. Frames are frozen, so return a copy."""
         raise NotImplementedError
 
     def forget(self) -> None:

@@ -5,9 +5,13 @@ from difflib import get_close_matches
 
 
 class VidsalError(Exception):
-    """The base of them all. The message is one line that names the cause."""
+    """All of the package's errors derive from this one. The message is one line that names the cause.
+
+    An error's `outputs` lists the files that were written all the same.
+    """
 
     exit_code = 1
+    """The command line exits with this code."""
 
     def __init__(self, message: str, outputs: Iterable[str] = ()) -> None:
         super().__init__(message)

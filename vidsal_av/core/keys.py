@@ -9,13 +9,14 @@ from vidsal_av.vision.arrays import Array
 
 @dataclass(frozen=True)
 class Key[T]:
-    """Names one signal. The filter that adds it declares it, in any package; keys of one name are the same key."""
+    """A key names one signal that a filter adds to frames. Any package can declare one."""
 
     name: str
+    """Keys of one name are the same key."""
     carry: Callable[[T, Any], T] | None = field(default=None, compare=False, repr=False)
-    """Gives a skipped frame its value, from the value of the frame before and the skipped `Frame` itself."""
+    """This function gives a skipped frame its value, from the value of the frame before and the skipped `Frame`."""
     stored_as: Any = field(default=None, compare=False, repr=False)
-    """Its type, if it belongs in a stored analysis: any that msgspec takes, with NumPy arrays among them."""
+    """A signal is kept in a stored analysis if it has a type here: any that msgspec takes, or a NumPy array."""
 
     def __str__(self) -> str:
         return self.name
@@ -26,5 +27,5 @@ class Feature(Key[Array]):
 
 
 def hold[T](value: T, _frame: object) -> T:
-    """The carry of a signal that stays as it is until it is measured again."""
+    """Keep a signal's value unchanged over skipped frames. Give this function as a key's `carry`."""
     return value

@@ -20,13 +20,13 @@ class Region:
     """
 
     kind: RegionKind
-    """What it is."""
+    """The kind says what it is."""
     box: Box
-    """Where it is, in shares of the whole picture."""
+    """The box says where it is, in fractions of the whole picture."""
     score: float = 1
-    """How sure the detector is, or how much the thing matters, from 0 to 1."""
+    """The score says how sure the detector is, or how much the thing matters, from 0 to 1."""
     id: int | None = None
-    """A number that stays the same from frame to frame, if the detector tracks what it finds."""
+    """This number stays the same from frame to frame, if the detector tracks what it finds."""
 
     def __post_init__(self) -> None:
         if self.kind not in (kinds := get_args(RegionKind)):

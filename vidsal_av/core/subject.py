@@ -7,29 +7,36 @@ from vidsal_av.vision.box import Box
 
 @dataclass(frozen=True)
 class Face:
+    """A face belongs to a `Subject` who is a person."""
+
     box: Box
-    """From brow to chin, and cheek to cheek."""
+    """The box reaches from brow to chin, and from cheek to cheek."""
     turn: float = 0
-    """Radians away from the camera, positive towards the picture's right."""
+    """The head is turned this many radians from the camera, positive towards the picture's right."""
     eyes_open: float = 1
-    """0 when they are shut, to 1."""
+    """This runs from 0, for shut eyes, to 1."""
     mouth_open: float = 0
-    """The gap between the lips, as a share of the span of the eyes."""
+    """This is the gap between the lips, as a fraction of the span of the eyes."""
     alive: float = 1
-    """The chance that it is a living face, and not a poster, a photo or a drawing. Only a living face speaks."""
+    """This is the chance that it is alive, and not a poster, a photo or a drawing. Only a living face speaks."""
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A person or another salient object. It is known by place and look within one shot; nobody is recognised."""
+    """A subject is a person or another salient object.
+
+    It is tracked by position and appearance within one shot. Nobody is recognised.
+    """
 
     id: int
-    """From 1, and never reused within a video."""
+    """Subjects are numbered from 1, and no number is used twice in a video."""
     box: Box
+    """The box surrounds the subject, in fractions of the whole picture."""
     saliency: float
-    """The map's mean over it: over the face, for a person."""
+    """This is the map's mean over the subject, or over the face of a person."""
     face: Face | None = None
+    """A person has a face, while it can be seen."""
     speaking: float = 0
-    """The chance that this person is speaking."""
+    """This is the chance that the person is speaking."""
     velocity: tuple[float, float] = (0, 0)
-    """Of its box, in shares of the picture a second."""
+    """The box moves this far in x and y, in fractions of the picture a second."""

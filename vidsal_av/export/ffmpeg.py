@@ -33,7 +33,7 @@ class Node:
 
 
 def ffmpeg_script(path: CropPath | FileName, pad: str = "blur") -> str:
-    """Text for `ffmpeg -filter_script:v FILE` (`-/filter:v FILE` from ffmpeg 7)."""
+    """Return a crop path as text for `ffmpeg -filter_script:v FILE`, which is `-/filter:v FILE` from ffmpeg 7."""
     path = path if isinstance(path, CropPath) else CropPath.load(path)
     # Variable 0 turns ffmpeg's clock into the path's, which is variable 1. ffmpeg may move the first frame a little.
     # It also starts afresh wherever the source's size changes, and such a frame is not the first.
@@ -49,7 +49,7 @@ def ffmpeg_script(path: CropPath | FileName, pad: str = "blur") -> str:
 
 
 def apply_crop(stream: Any, path: CropPath | FileName, pad: str = "blur") -> Any:
-    """An ffmpeg-python video stream, cropped along the path. Run it in this process: it may need a temporary file."""
+    """Crop an ffmpeg-python video stream along a path. Run it in this process, as it may need a temporary file."""
     import ffmpeg  # The optional extra.
 
     path = path if isinstance(path, CropPath) else CropPath.load(path)
@@ -75,7 +75,7 @@ def apply_crop(stream: Any, path: CropPath | FileName, pad: str = "blur") -> Any
 
 
 def apply_mask(stream: Any, mask: Any) -> Any:
-    """An ffmpeg-python video stream with a sidecar mask, a file name or a stream, as its alpha."""
+    """Give an ffmpeg-python video stream a mask as its alpha. The mask is a file name or a stream."""
     import ffmpeg
 
     if not isinstance(mask, ffmpeg.Stream):

@@ -28,10 +28,14 @@ _SLOPE = -0.13  # Of the logarithm of the size, for each step of CRF.
 
 @dataclass(frozen=True)
 class Quality:
+    """These are the size and quality of one encode."""
+
     video_bytes: int
+    """The video track takes this many bytes."""
     subject_psnr: float | None
+    """This is the luma PSNR in dB inside the predicted subject, or None if there is no subject."""
     background_psnr: float | None
-    """Luma PSNR in dB, inside and outside the predicted subject; None where there are no such pixels."""
+    """This is the luma PSNR in dB outside the predicted subject, or None if there is no background."""
 
 
 class Comparison:

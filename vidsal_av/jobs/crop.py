@@ -41,11 +41,16 @@ Paths = dict[str, CropPath]
 
 @dataclass(frozen=True, kw_only=True)
 class CropResult(Result):
+    """`crop` returns this."""
+
     doubts: list[Doubt]
-    """The stretches that a person should check."""
+    """A person should check these parts of the output."""
 
     def notes(self) -> list[str]:
-        """What a terminal is told."""
+        """Return the lines that are shown on a terminal.
+
+        :meta private:
+        """
         return [
             f"check {clock_time(each.start)}-{clock_time(each.end)}: {each.reason}"
             + (each.mend and f"; try {each.mend}")

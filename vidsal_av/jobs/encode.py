@@ -24,8 +24,12 @@ from .job import Job
 
 @dataclass(frozen=True, kw_only=True)
 class EncodeResult(Result):
+    """`encode` returns this."""
+
     emphasised: Quality | None = None
+    """With `report`, this describes the output."""
     plain: Quality | None = None
+    """With `report`, this describes a plain encode of equal size."""
 
     def summary(self) -> str:
         if not (self.emphasised and self.plain):

@@ -17,7 +17,7 @@ from vidsal_av.media.span import Span
 from vidsal_av.media.write.images import IMAGE_KINDS, ImageEncoder
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
-from vidsal_av.stills.roster import Listed, Stretches, roster_of
+from vidsal_av.stills.roster import ListedSubject, Stretches, roster_of
 from vidsal_av.stills.sheet import clock_time, contact_sheet
 from vidsal_av.vision.arrays import Array, fit_long_side
 
@@ -30,10 +30,16 @@ _MOST_TILES = 1200  # A JPEG can be no taller.
 
 @dataclass(frozen=True, kw_only=True)
 class SubjectsResult(Result):
-    subjects: list[Listed]
+    """`subjects` returns this."""
+
+    subjects: list[ListedSubject]
+    """Each subject of each shot is listed once."""
 
     def notes(self) -> list[str]:
-        """What a terminal is told."""
+        """Return the lines that are shown on a terminal.
+
+        :meta private:
+        """
         return [f"subject {each.id}: {_caption(each)}".replace("\n", ", ") for each in self.subjects[:_MOST_NOTES]]
 
 
@@ -67,7 +73,7 @@ class SubjectsJob(Job[SubjectsResult]):
         return result
 
 
-def _sheet(roster: list[Listed], session: Session) -> Array:
+def _sheet(roster: list[ListedSubject], session: Session) -> Array:
     portraits = {entry.id: _portrait(entry, session) for entry in sorted(roster, key=lambda entry: entry.time)}
     tiles = [(_caption(entry), portraits[entry.id]) for entry in roster]
     return contact_sheet(
@@ -75,7 +81,7 @@ def _sheet(roster: list[Listed], session: Session) -> Array:
     )
 
 
-def _portrait(entry: Listed, session: Session) -> Array:
+def _portrait(entry: ListedSubject, session: Session) -> Array:
     session.stages.check()
     frames = itertools.islice(session.reader.frames(Span(entry.time, entry.time + 1)), 1)
     frame, aspect = next(upright(frames, session.info.pixel_aspect))
@@ -89,7 +95,7 @@ def _portrait(entry: Listed, session: Session) -> Array:
     return tile
 
 
-def _caption(entry: Listed) -> str:
+def _caption(entry: ListedSubject) -> str:
     shows = f"shot {entry.shot + 1}, {_times([(entry.shows[0][0], entry.shows[-1][1])])}"
     return f"{shows}\nspeaks {_times(entry.speaks)}" if entry.speaks else shows
 

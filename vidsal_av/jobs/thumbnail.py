@@ -30,20 +30,28 @@ _WORTH_A_MOMENT = 0.45  # Of the best score. Below it lie titles and scenery.
 
 @dataclass(frozen=True)
 class Still:
-    """Where a thumbnail came from, in seconds and in pixels of the picture as shown."""
+    """This says where a thumbnail came from. Pixels are those of the picture as it is displayed."""
 
     time: float
+    """The frame is at this time, in seconds."""
     x: int
+    """The crop's left edge is at this pixel."""
     y: int
+    """The crop's top edge is at this pixel."""
     width: int
+    """The crop is this many pixels wide."""
     height: int
+    """The crop is this many pixels high."""
     score: float
+    """A better still has a higher score."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ThumbnailResult(Result):
+    """`thumbnail` returns this."""
+
     stills: list[Still]
-    """Best first, in the order of `outputs`."""
+    """The stills come best first, in the order of `outputs`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,11 +22,19 @@ from .metrics import Measures, Scores
 
 @dataclass(frozen=True)
 class Evaluation:
+    """`evaluate` returns this."""
+
     overall: Scores | GazeScores
+    """These scores are for all the clips together."""
     clips: Mapping[str, Scores | GazeScores]
+    """Each clip has its own scores, by its name."""
 
     @classmethod
     def of(cls, measures: dict[str, Measures]) -> Evaluation:
+        """Sum up each clip's measures.
+
+        :meta private:
+        """
         if not measures:
             raise InputError("no mask marks a subject")
         return cls(
@@ -34,6 +42,7 @@ class Evaluation:
         )
 
     def summary(self) -> str:
+        """Return the scores as a table."""
         width = max(len(name) for name in [*self.clips, "overall"])
         headings = ("maxF", "MAE", "S", "ROC", "flicker") if isinstance(self.overall, Scores) else ("NSS", "CC")
         lines = [" " * width + "".join(f"{name:>9}" for name in headings)]

@@ -22,10 +22,12 @@ _BLUR = 1 / 40  # Of the width: about a degree of sight.
 
 @dataclass(frozen=True)
 class GazeScores:
+    """These scores compare attention maps with viewers' fixations. Higher is better."""
+
     nss: float
-    """The map at the fixations, in standard deviations above its mean."""
+    """NSS is the map's value at the fixations, in standard deviations above its mean."""
     cc: float
-    """Its correlation with the blurred fixations."""
+    """CC is the map's correlation with the blurred fixations."""
 
 
 class _Labels(msgspec.Struct):

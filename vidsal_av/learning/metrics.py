@@ -14,11 +14,18 @@ _TINY = np.spacing(1)
 
 @dataclass(frozen=True)
 class Scores:
+    """These scores compare subject maps with labelled masks."""
+
     max_f: float
+    """This is the best F-measure over all thresholds. Higher is better."""
     mae: float
+    """This is the mean absolute error. Lower is better."""
     s_measure: float
+    """This is the structure measure. Higher is better."""
     roc_area: float
+    """This is the area under the ROC curve. Higher is better."""
     flicker: float
+    """Flicker is the change in the map's excess area from frame to frame, over the subject's area. Lower is better."""
 
 
 @dataclass(frozen=True)

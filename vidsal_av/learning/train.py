@@ -24,11 +24,15 @@ _FOLDS = 5
 
 @dataclass(frozen=True)
 class Training:
+    """`train` returns this."""
+
     integrator: Integrator
+    """This is the fitted filter."""
     cross_validated: Evaluation | None
-    """Each clip scored by weights fitted without it; None for a single clip."""
+    """Each clip was scored by weights that were fitted without it. A single clip gives None."""
 
     def summary(self) -> str:
+        """Return the weights and the scores as text."""
         weights = ", ".join(f"{name} {weight:g}" for name, weight in self.integrator.weights.items())
         scores = f"Cross-validated by clip:\n{self.cross_validated.summary()}" if self.cross_validated else None
         return f"Weights: {weights}\n{scores or 'One clip is too few to cross-validate.'}"

@@ -24,11 +24,11 @@ _EOF = 0x20464F45  # FFmpeg's AVERROR_EOF.
 
 
 class Graph:
-    """Push frames, arrays or sound, and pull rendered frames with their timing and colour tags.
+    """A graph analyses and renders frames by push and pull, as `av.filter.Graph` does.
 
-    Frames come out upright, and in the pixel format they went in with unless the rendering needs
-    another. `lookahead` bounds the delay in seconds. The rest is as for `Chain.load`, and overrides a
-    `Chain`'s own where it is given.
+    Frames come out upright, with their timing and colour tags, and in the pixel format that they went in with unless
+    the rendering needs another. `lookahead` bounds the delay in seconds. The other parameters are as for `Chain.load`,
+    and override a `Chain`'s own.
     """
 
     def __init__(
@@ -68,10 +68,10 @@ class Graph:
         self._ended = False
 
     def configure(self) -> None:
-        """There is nothing to set up; this is for loops written for PyAV's graph."""
+        """Do nothing. It exists for loops that were written for PyAV's graph."""
 
     def push(self, frame: Decoded | None) -> None:
-        """None ends the stream. Push sound no later than its picture."""
+        """Take a video frame, an array or audio. Push audio no later than its picture, and None at the end."""
         if self._ended:
             if frame is None:
                 return
@@ -86,7 +86,7 @@ class Graph:
             self._ready += self._renderer.flush()
 
     def pull(self) -> av.VideoFrame:
-        """Raises `av.BlockingIOError` when it needs more input, and `av.EOFError` after the last frame."""
+        """Return the next frame. Raise `av.BlockingIOError` if more input is needed, or `av.EOFError` at the end."""
         if self._ready:
             return self._ready.popleft().reformat(format=self._format)
         if self._ended:

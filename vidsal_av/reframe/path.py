@@ -31,21 +31,33 @@ Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
 
 class Keyframe(Struct, forbid_unknown_fields=True):
+    """A keyframe puts a window's top left corner at one place at one time."""
+
     time: Number
+    """The time is in seconds from the start of the file."""
     x: Number
+    """The left edge is at this pixel of the source."""
     y: Number
+    """The top edge is at this pixel of the source."""
 
 
 class Pane(Struct, kw_only=True, forbid_unknown_fields=True):
-    """A window of one size that moves over the source. It fills the output, or the part of it that `into` says."""
+    """A pane is a window of one size that moves over the source."""
 
     width: Side
+    """The window is this many source pixels wide."""
     height: Side
+    """The window is this many source pixels high."""
     into: Window | None = None
+    """The window is scaled into this part of the output, or else into all of it."""
     keyframes: Annotated[list[Keyframe], Meta(min_length=1)]
+    """The window moves through these keyframes."""
 
     def position(self, time: float, start: float) -> tuple[float, float]:
-        """Straight lines between keyframes, with each corner after `start` rounded off over EASE_SECONDS."""
+        """Follow straight lines between keyframes, with each corner after `start` rounded off over EASE_SECONDS.
+
+        :meta private:
+        """
         keys, reach = self.keyframes, EASE_SECONDS / 2
         first, here, last = (bisect_right(keys, time + gap, key=lambda key: key.time) for gap in (-reach, 0, reach))
         base = keys[max(here - 1, 0)]
@@ -57,7 +69,10 @@ class Pane(Struct, kw_only=True, forbid_unknown_fields=True):
         return place.real, place.imag
 
     def window(self, time: float, start: float, picture: Size) -> Window:
-        """Whole pixels in a brisk move, which stay sharp; quarters in a slow one, which would else move in steps."""
+        """Round to whole pixels in a brisk move, which stay sharp, and to quarters in a slow one, which would step.
+
+        :meta private:
+        """
         moment = 0.01
         now, soon = (self.position(max(time, start) + ahead, start) for ahead in (0, moment))
         places = []
@@ -75,61 +90,81 @@ class Pane(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class ShotPath(Pane, kw_only=True, forbid_unknown_fields=True):
-    """Its own pane, and any further `panes`. With `pad`, a window of any shape is fitted into the output's middle."""
+    """A shot of a crop path is a pane, perhaps with further panes."""
 
     start: Number
+    """It starts at this time, and lasts until the next one starts."""
     confidence: Unit = 1
+    """Confidence runs from 0 to 1, and is low where the shot should be checked."""
     pad: bool = False
+    """With this, a window of any shape is fitted into the middle of the output."""
     panes: list[Pane] = msgspec.field(default_factory=list)
+    """These further panes are drawn over its own."""
 
     def placed_panes(self, output: Size) -> list[tuple[Pane, Window]]:
-        """Each pane with its part of the output."""
+        """Return each pane with its part of an output of that size."""
         whole = Window(0, 0, *output)
         own = centred_in(output, self.width / self.height) if self.pad else whole
         return [(self, self.into or own), *((pane, pane.into or whole) for pane in self.panes)]
 
 
 class Doubt(Struct, forbid_unknown_fields=True):
-    """A stretch that a person should check."""
+    """A doubt marks a part of a crop that a person should check."""
 
     start: Number
+    """It starts at this time, in seconds."""
     end: Number
+    """It ends at this time, in seconds."""
     reason: str
-    """What is wrong."""
+    """The reason says what is wrong."""
     mend: str = ""
-    """An option of `crop` that would mend it."""
+    """This option of `crop` would fix it."""
     time: Number | None = None
-    """When it is at its worst."""
+    """It is at its worst at this time."""
     box: Box | None = None
-    """What is cut or left out then, in shares of the picture."""
+    """The box surrounds what is cut or left out at that time, in fractions of the picture."""
 
 
 class Dimensions(Struct, forbid_unknown_fields=True):
+    """These are a picture's dimensions in pixels."""
+
     width: Side
+    """It is this many pixels wide."""
     height: Side
+    """It is this many pixels high."""
 
     @property
     def size(self) -> Size:
+        """The size is the width and the height."""
         return self.width, self.height
 
 
 class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
-    """Where each window is at each time. docs/formats.md describes its JSON."""
+    """A crop path says where each window is at each time. docs/formats.md describes its JSON."""
 
     version: int = VERSION
+    """This is the version of the file format."""
     fingerprint: str = ""
+    """The fingerprint ties the path to its video. If it is empty, any video of the same size will do."""
     source: Dimensions
+    """The source is displayed at this size."""
     output: Dimensions
+    """The output has this size."""
     start: Number = 0
+    """The plan starts at this time, in seconds."""
     end: Number | None = None
-    """Where planning was told to start and stop."""
+    """The plan stops at this time, or with None at the end of the video."""
     shots: list[ShotPath]
+    """The shots are in order of their start."""
     doubts: list[Doubt] = msgspec.field(default_factory=list)
+    """A person should check these parts of the output."""
 
     def shot_at(self, time: float) -> ShotPath:
+        """Return the shot that shows at that time."""
         return self.shots[max(bisect_right(self.shots, time + SLACK_SECONDS, key=lambda shot: shot.start) - 1, 0)]
 
     def view(self, time: float) -> View:
+        """Return all that the output shows at that time."""
         shot = self.shot_at(time)
         picture = self.source.size
         output = self.output.size
@@ -137,7 +172,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         return View(picture, output, panes)
 
     def at_size(self, output: Size | None) -> CropPath:
-        """The same path for a larger or smaller output."""
+        """Return the same path for a larger or smaller output."""
         if output is None or output == self.output.size:
             return self
         if not is_of_aspect(output, self.output.width / self.output.height):
@@ -150,11 +185,11 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         return path
 
     def window(self, time: float) -> Window:
-        """Of the first pane."""
+        """Return the first pane's window at that time."""
         return self.view(time).panes[0][0]
 
     def to_json(self) -> str:
-        """Indented, with each keyframe on a line of its own."""
+        """Return the path as the text of its file."""
         document = msgspec.to_builtins(self)
         document["shots"] = [_tidied(shot) for shot in document["shots"]]
         text = json.dumps(document, indent=2)
@@ -162,7 +197,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, name: FileName) -> CropPath:
-        """Reads a path of any version. Each has only added keys to the one before."""
+        """Read a path's file, of any version."""
         try:
             document = folded(json.loads(read_text(name, _MOST_BYTES)))
             check_version(document, VERSION)
@@ -176,6 +211,7 @@ class CropPath(Struct, kw_only=True, forbid_unknown_fields=True):
         return path
 
     def check(self) -> None:
+        """Raise `OptionError` if the path cannot be rendered, as after a wrong edit."""
         if not self.shots:
             raise OptionError("it has no shots")
         if self.output.width * self.output.height > MOST_PIXELS:

@@ -11,22 +11,29 @@ from .shapes import largest_window
 
 
 class Window(Struct, frozen=True, forbid_unknown_fields=True):
-    """In pixels of the picture as it is shown, or of the output."""
+    """A window is a rectangle in pixels, either of the source as it is displayed or of the output."""
 
     x: float
+    """The left edge is at this pixel."""
     y: float
+    """The top edge is at this pixel."""
     width: int
+    """It is this many pixels wide."""
     height: int
+    """It is this many pixels high."""
 
     @property
     def size(self) -> Size:
+        """The size is the width and the height."""
         return self.width, self.height
 
     def box(self, picture: Size) -> Box:
+        """Convert it to fractions of a picture of that size."""
         width, height = picture
         return Box(self.x / width, self.y / height, (self.x + self.width) / width, (self.y + self.height) / height)
 
     def lies_in(self, picture: Size) -> bool:
+        """Tell whether it lies wholly in a picture of that size, and is not empty."""
         return min(self.size) > 0 and 0 <= self.x <= picture[0] - self.width and 0 <= self.y <= picture[1] - self.height
 
 
@@ -38,17 +45,22 @@ def centred_in(output: Size, aspect: float) -> Window:
 
 @dataclass(frozen=True)
 class View:
+    """A view is all that one frame of a crop shows."""
+
     picture: Size
+    """The source is displayed at this size."""
     output: Size
+    """The output has this size."""
     panes: tuple[tuple[Window, Window], ...]
-    """Each is a window on the picture, and its place in the output. Padding fills the rest."""
+    """Each pane is a window on the source, with its place in the output. Padding fills the rest."""
 
     @property
     def is_one_window(self) -> bool:
+        """This is true if one window fills the output."""
         return len(self.panes) == 1 and self.panes[0][1].size == self.output
 
     def at_size(self, output: Size | None) -> View:
-        """The same view for a larger or smaller output."""
+        """Return the same view for a larger or smaller output."""
         if output is None or output == self.output:
             return self
 

@@ -22,7 +22,7 @@ _IMPORTANCE_SIDE = 320
 
 @dataclass(frozen=True, kw_only=True)
 class Crop(Framing):
-    """A window that follows the subject."""
+    """A `Graph` with this reframes the picture around its subject, as `crop` does."""
 
     pad: str = option("blur", "What fills the padding: blur, or a colour such as black or #336699.", "KIND")
     preview: bool = option(False, "Draw the window on the uncropped video instead.")

@@ -29,7 +29,7 @@ _HALO_CELLS = 7  # Of the map. So much around the subject is kept out of the blu
 
 @dataclass(frozen=True, kw_only=True)
 class Cutout(Look):
-    """With real alpha, or over another background."""
+    """This look cuts the subject out, with alpha or over another background."""
 
     background: FileName = file_option(
         "transparent", "transparent, blur, a colour such as green or #336699, a picture, or a video to loop."

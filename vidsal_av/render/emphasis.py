@@ -42,7 +42,7 @@ _SURE = 0.6
 
 @dataclass(frozen=True, kw_only=True)
 class Emphasis(Options):
-    """The source frames, tagged with quantiser offsets for x264, x265 or VP9."""
+    """A `Graph` with this tags the source's frames with regions of interest, for x264, x265 or VP9."""
 
     strength: Strength = option(1.0, "How far bits move to the subject; 0 is a plain encode.")
 

@@ -17,7 +17,7 @@ from .palette import colormap
 
 @dataclass(frozen=True, kw_only=True)
 class Heatmap(MapLook):
-    """Standard-range BT.709 video of the source's size."""
+    """This look draws the map alone, as limited-range BT.709 video of the source's size."""
 
     colormap: str = option("turbo", "Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.", "NAME")
 

@@ -20,9 +20,10 @@ class Renderer(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Look(Options):
-    """A base for renderings that need nothing but the frame in hand. Write `render`."""
+    """Derive from this class to render frames your own way, with `draw` or a `Graph`. Write `render`."""
 
     def render(self, frame: Frame) -> av.VideoFrame:
+        """Return the output picture for one analysed frame, with the timing of its `source`."""
         raise NotImplementedError
 
     def renderer(self) -> Renderer:

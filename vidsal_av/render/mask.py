@@ -17,7 +17,7 @@ from .matte import Matte, fitted_map
 
 @dataclass(frozen=True, kw_only=True)
 class Mask(MapLook):
-    """Full-range gray at the size that the source is shown at."""
+    """This look draws the map in full-range gray, at the size that the source is displayed at."""
 
     threshold: Unit | None = option(None, "Make the mask binary: white where saliency is above this; 0.5 suits most.")
 

@@ -19,7 +19,7 @@ from .palette import colormap
 
 @dataclass(frozen=True, kw_only=True)
 class Overlay(Heatmap):
-    """Each style is a layer and an alpha for the same compositor."""
+    """This look draws the map over the source."""
 
     opacity: Unit = option(0.6, "How strongly to draw; 0 leaves the picture as it is.")
     style: Literal["heat", "spotlight", "outline", "side-by-side"] = option("heat", "How to show the subject.")

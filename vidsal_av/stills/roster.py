@@ -13,26 +13,34 @@ Stretches = list[tuple[float, float]]
 
 
 @dataclass
-class Listed:
+class ListedSubject:
+    """This is one subject, as `subjects` lists it."""
+
     id: int
+    """`--follow` takes this number."""
     shot: int
+    """It is in the shot of this number."""
     is_person: bool
+    """This is true if a face was seen."""
     shows: Stretches = field(default_factory=list)
+    """It is in view between each pair of times, in seconds."""
     speaks: Stretches = field(default_factory=list)
+    """It speaks between each pair of times, in seconds."""
     time: float = 0
+    """It is seen best at this time."""
     box: Box = WHOLE
-    """When and where it is seen best: a person's head, or the whole of an object."""
+    """The box surrounds a person's head, or the whole of an object, at that time."""
 
 
-def roster_of(observations: Iterable[Observation]) -> list[Listed]:
+def roster_of(observations: Iterable[Observation]) -> list[ListedSubject]:
     """Without what only flickers by, unless the video is no longer than that."""
-    listed: dict[int, Listed] = {}
+    listed: dict[int, ListedSubject] = {}
     merits: dict[int, float] = {}
     times = [0.0, 0.0]
     for seen in observations:
         times = [times[0] if seen.number else seen.time, seen.time + seen.duration]
         for subject in seen.subjects:
-            entry = listed.setdefault(subject.id, Listed(subject.id, seen.shot, False))
+            entry = listed.setdefault(subject.id, ListedSubject(subject.id, seen.shot, False))
             entry.is_person |= subject.face is not None
             _extend(entry.shows, seen)
             if subject.speaking > 0.5:

@@ -11,30 +11,32 @@ from .arrays import Array, resize, size_of
 
 @dataclass(frozen=True, eq=False)
 class Regions:
+    """The picture is divided into N superpixels, in chains that have a `tracker` or `superpixels` filter."""
+
     labels: Array
-    """(height, width): each pixel's region, 0 to N - 1."""
+    """The labels, of shape (height, width), give each pixel's superpixel, from 0 to N - 1."""
     ids: Array
-    """(N,): identities. A tracker keeps them from frame to frame and never reuses one within a shot."""
+    """Each has an identity, which a tracker keeps from frame to frame and never reuses within a shot."""
     areas: Array
-    """(N,): shares of the picture."""
+    """Each has an area, as a fraction of the picture."""
     centres: Array
-    """(N, 2): x and y in units of the long side."""
+    """The centres, of shape (N, 2), are x and y in units of the picture's long side."""
     colours: Array
-    """(N, 3): mean Lab divided by 100."""
+    """The colours, of shape (N, 3), are mean Lab values divided by 100."""
     touching: Array
-    """(N, N): whether two regions share a border."""
+    """This matrix, of shape (N, N), tells whether two superpixels share a border."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @cached_property
     def sides(self) -> Array:
-        """(4, N): whether a region touches the top, bottom, left and right of the picture."""
+        """This array, of shape (4, N), tells whether each touches the picture's top, bottom, left and right."""
         rims = self.labels[0], self.labels[-1], self.labels[:, 0], self.labels[:, -1]
         return np.array([np.bincount(rim, minlength=len(self)) > 0 for rim in rims])
 
     def mean(self, values: Array) -> Array:
-        """Each region's mean of a one-channel map of any size."""
+        """Return each superpixel's mean of a one-channel map of any size."""
         pixels = resize(values, size_of(self.labels)).ravel()
         return np.bincount(self.labels.ravel(), pixels, len(self)) / (self.areas * self.labels.size)
 

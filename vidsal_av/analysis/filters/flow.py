@@ -25,20 +25,23 @@ _STARTLING, _NOISE_LEVELS = 1.5, 0.5  # A frame that changes this many times as 
 
 @dataclass(frozen=True, eq=False)
 class FrameFlow:
+    """This is the dense optical flow between a frame and the one before."""
+
     offsets: Array
-    """(height, width, 2): where each pixel of the gray image was in the previous frame."""
+    """The offsets, of shape (height, width, 2), say where each pixel was in the previous frame."""
     interval: float = 0
-    """The seconds that the offsets span; 0 where there is no flow."""
+    """The offsets span this many seconds, or 0 where there is no flow."""
     peak_speed: float = 0
-    """How fast the fastest parts have lately moved, in long sides per second."""
+    """The fastest parts have lately moved at this speed, in long sides of the picture a second."""
 
     @property
     def velocity(self) -> Array:
-        """The offsets in long sides per second. Like them, it points back in time."""
+        """The velocity is the offsets in long sides of the picture a second."""
         return self.offsets / np.float32((self.interval or 1) * max(self.offsets.shape[:2]))
 
 
-FLOW = Key[FrameFlow]("flow")
+FLOW: Key[FrameFlow] = Key("flow")
+"""This key holds a frame's `FrameFlow`, once the filter `flow` has run."""
 
 
 @dataclass

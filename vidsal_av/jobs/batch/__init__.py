@@ -19,7 +19,7 @@ from vidsal_av.media.write.staging import Staging
 
 from .fingerprints import first_key_of
 from .planning import plan_jobs
-from .report import Item, Report, key_of
+from .report import BatchItem, Report, key_of
 from .workers import on_cluster, on_this_machine
 
 log = logging.getLogger(__name__)
@@ -27,14 +27,20 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class BatchResult:
-    items: list[Item]
+    """`batch` returns this."""
+
+    items: list[BatchItem]
+    """Each input has an item."""
     report: str
+    """The report was written to this file."""
 
     @property
-    def failed(self) -> list[Item]:
+    def failed(self) -> list[BatchItem]:
+        """These inputs failed."""
         return [item for item in self.items if item.status == "failed"]
 
     def summary(self) -> str:
+        """Return the numbers of inputs that were done, were skipped and failed."""
         return ", ".join(f"{sum(item.status == s for item in self.items)} {s}" for s in ("done", "skipped", "failed"))
 
 
@@ -59,7 +65,7 @@ class BatchJob(Options):
     def run(self) -> BatchResult:
         folder = self._whole_folder
         jobs = plan_jobs(self.command, self.inputs, folder, self.options or {}, self.extension)
-        report, items = Report(self.folder), list[Item]()
+        report, items = Report(self.folder), list[BatchItem]()
         with ExitStack() as ending, closing(self._items([(job, key_of(job, folder)) for job in jobs], report)) as each:
             ending.callback(lambda: report.close(is_complete=len(items) == len(jobs)))
             for item in each:
@@ -83,7 +89,7 @@ class BatchJob(Options):
         )
         return [key for key in keys if key]
 
-    def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[Item]:
+    def _items(self, jobs: list[tuple[Job[Any], str]], report: Report) -> Generator[BatchItem]:
         pending = []
         for job, key in jobs:
             earlier = next(filter(None, map(report.finished, (key, *self._older_keys(job)))), None)
@@ -94,7 +100,7 @@ class BatchJob(Options):
                 pending.append((replace(job, overwrite=True), key))
         yield from self._worked(pending, report)
 
-    def _worked(self, pending: list[tuple[Job[Any], str]], report: Report) -> Iterator[Item]:
+    def _worked(self, pending: list[tuple[Job[Any], str]], report: Report) -> Iterator[BatchItem]:
         def begun() -> Iterator[Job[Any]]:
             for job, key in pending:
                 report.begin(key)
@@ -108,12 +114,13 @@ class BatchJob(Options):
             with closing(outcomes):
                 for index, outcome in outcomes:
                     job, key = pending[index]
-                    yield Item(name_of(job.input), "failed" if outcome.error else "done", key=key, **asdict(outcome))
+                    status = "failed" if outcome.error else "done"
+                    yield BatchItem(name_of(job.input), status, key=key, **asdict(outcome))
         finally:
             remove_leftovers(path for job, _ in pending for target in job.targets() if (path := path_of(target)))
 
 
-def _unchanged(earlier: Item | None, job: Job[Any], key: str) -> Item | None:
+def _unchanged(earlier: BatchItem | None, job: Job[Any], key: str) -> BatchItem | None:
     """What to report where an earlier run's outputs still stand, though their folder may have moved."""
     if earlier is None:
         return None
@@ -124,7 +131,7 @@ def _unchanged(earlier: Item | None, job: Job[Any], key: str) -> Item | None:
     return replace(earlier, input=name_of(job.input), status=status, outputs=outputs, key=key, warnings=[], seconds=0)
 
 
-def _blocked(job: Job[Any], key: str, is_ours: bool) -> Item | None:
+def _blocked(job: Job[Any], key: str, is_ours: bool) -> BatchItem | None:
     """Makes the job's folders, and gives the failure if its outputs cannot go there."""
     staging = Staging(job.overwrite or is_ours)
     try:
@@ -132,5 +139,5 @@ def _blocked(job: Job[Any], key: str, is_ours: bool) -> Item | None:
             staging.check(target)
             staging.make_folder(target)
     except OutputError as error:
-        return Item(name_of(job.input), "failed", [], key, str(error))
+        return BatchItem(name_of(job.input), "failed", [], key, str(error))
     return None

@@ -22,20 +22,25 @@ _NO_MATTER = ("input", "output", "overwrite", "threads")
 
 
 @dataclass(frozen=True)
-class Item:
-    """One line of the report."""
+class BatchItem:
+    """An item is one input's line in a batch's report."""
 
     input: str
+    """This is the input's name."""
     status: str
-    """done, skipped or failed."""
+    """The status is done, skipped or failed."""
     outputs: list[str]
+    """These files were written for it."""
     key: str
-    """Stands for the input's state, the options, and the output's place in the folder."""
+    """The key is a hash of the input's state, the options, and the output's place in the folder."""
     error: str | None = None
+    """This says why it failed, if it did."""
     warnings: list[str] = field(default_factory=list)
+    """Each warning is a line that says what was lost or changed."""
     seconds: float = 0
+    """The job took this many seconds."""
     doubts: list[dict[str, Any]] = field(default_factory=list)
-    """Of a crop: the stretches that a person should check."""
+    """A crop lists its doubts here, each with the fields of a `Doubt`."""
 
 
 def key_of(job: Job[Any], folder: FileName, also_given: Collection[str] = ()) -> str:
@@ -66,16 +71,16 @@ class Report:
         earlier = self._lines.read() or b""
         self._begun = set((self._keys.read() or b"").decode().split()) if self._lines.read() is not None else set()
         self._was_cut = bool(earlier) and not earlier.endswith(b"\n")
-        self._items: dict[str, Item] = {}
+        self._items: dict[str, BatchItem] = {}
         self._inputs: set[str] = set()
         for line in earlier.splitlines():
             with suppress(ValueError, TypeError):  # An interruption may have cut the line short.
-                self._inputs.add((item := Item(**json.loads(line))).input)
+                self._inputs.add((item := BatchItem(**json.loads(line))).input)
                 if item.outputs:
                     self._items[item.key] = item
         self._lines.append("\n" if self._was_cut else "", at_once=True)
 
-    def finished(self, key: str) -> Item | None:
+    def finished(self, key: str) -> BatchItem | None:
         """The latest line with that key that left outputs, as a truncated input's does too."""
         return self._items.get(key)
 
@@ -87,7 +92,7 @@ class Report:
     def begin(self, key: str) -> None:
         self._keys.append(key + "\n", at_once=True)
 
-    def add(self, item: Item) -> None:
+    def add(self, item: BatchItem) -> None:
         self._lines.append(json.dumps(asdict(item)) + "\n")
 
     def close(self, is_complete: bool) -> None:

@@ -19,12 +19,19 @@ Weight = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 @dataclass
 class Integrator(Step):
-    """A linear SVM (Singh et al., Eq. 7 to 9), whose margin becomes 0..1 by sigmoid(slope * margin + shift)."""
+    """This filter scores each superpixel by a linear SVM over its features (Singh et al., Eq. 7 to 9).
+
+    The score is sigmoid(slope * margin + shift).
+    """
 
     weights: Annotated[dict[str, Weight], Meta(min_length=1)]
+    """Each feature has a weight, by its name."""
     bias: Weight = 0
+    """The bias is added to the margin."""
     slope: Positive = 1
+    """The slope makes the sigmoid steeper."""
     shift: Weight = 0
+    """The shift moves the sigmoid."""
     adds = (SCORES,)
 
     def __post_init__(self) -> None:
@@ -32,13 +39,21 @@ class Integrator(Step):
         self._updates = 0
 
     def examples(self, frame: Frame) -> Array:
-        """(regions, features), in the order of the weights."""
+        """Return the features as (superpixels, features), in the order of the weights.
+
+        :meta private:
+        """
         return np.column_stack([frame.feature(name) for name in self.weights])
 
     def margins(self, examples: Array) -> Array:
+        """Return the SVM's margin for each row of features.
+
+        :meta private:
+        """
         return examples @ list(self.weights.values()) + self.bias
 
     def apply(self, frame: Frame) -> Frame:
+        """Return the frame with a score for each superpixel."""
         return frame.with_signal(SCORES, sigmoid(self.slope * self.margins(self.examples(frame)) + self.shift))
 
     def partial_fit(self, frame: Frame, mask: Array, rate: float = 2) -> None:
@@ -47,7 +62,10 @@ class Integrator(Step):
             self.update(self.examples(frame), subject_regions(frame, mask), frame.regions.areas, rate)
 
     def update(self, examples: Array, subject: Array, areas: Array, rate: float = 2) -> None:
-        """The online update for one frame's regions. The rate decays from frame to frame."""
+        """Learn from one frame's superpixels. The rate decays from frame to frame.
+
+        :meta private:
+        """
         self._updates += 1
         vector = np.array([*self.weights.values(), self.bias])
         importances = balanced(areas, subject) * rate / np.sqrt(self._updates)
