@@ -8,31 +8,26 @@ import numpy as np
 
 from vidsal_av.analysis.intake import GRAY
 from vidsal_av.analysis.step import Positive, Step
+from vidsal_av.analysis.tracking import Track, Tracker
 from vidsal_av.core.frame import SALIENCY, SUBJECTS, Frame
 from vidsal_av.core.subject import Face, Subject
-from vidsal_av.vision.appearance import colours_of, likeness, sizes_apart
-from vidsal_av.vision.arrays import Array, resize, size_of
+from vidsal_av.vision.arrays import resize, size_of
 from vidsal_av.vision.box import WHOLE, Box, around_all
+from vidsal_av.vision.every import Every
 from vidsal_av.vision.subjects import Part, parts_of
 
 from .faces import FACES, TrackedFace
 from .speaker import SPEAKING
 
 _SMALLEST_SHARE, _LEAST_OF_LARGEST = 0.001, 0.06
-_MOST_OBJECTS, _MOST_TRACKS = 6, 100
+_MOST_OBJECTS = 6
 _OCCLUSION_SECONDS = 2.5
-_NEAR, _FAR, _SAME_LOOK = 1.0, 3.0, 0.75  # The first two are in sizes: any look will do, or it must be the same.
+_NEAR = 1.0  # Within so many of its sizes, a subject is known again whatever it looks like.
 _SPEED_SECONDS = 0.3
-_LOOK_SECONDS = 1  # How often a subject's look is noted again.
 
 
 @dataclass(eq=False)
-class _Track:
-    id: int
-    box: Box
-    colours: Array
-    seen: float
-    noted: float
+class _Track(Track):
     face_id: int | None = None
     velocity: tuple[float, float] = (0, 0)
 
@@ -46,13 +41,13 @@ class Subjects(Step):
     adds = (SUBJECTS,)
 
     def forget(self) -> None:
-        self._tracks: list[_Track] = []
-        self._issued, self._due = 0, -inf
+        self._tracker = Tracker(_Track, near=_NEAR)
+        self._clock = Every(self.per_second)
         self._subjects: tuple[Subject, ...] = ()
 
     def apply(self, frame: Frame) -> Frame:
-        if frame.time >= self._due:
-            self._due = frame.time + 0.9 / self.per_second
+        if self._clock.is_due(frame.time):
+            self._tracker.forget_old(frame.time)
             self._subjects = tuple(sorted(self._found(frame), key=lambda subject: subject.id))
         return frame.with_signal(SUBJECTS, self._subjects)
 
@@ -80,44 +75,27 @@ class Subjects(Step):
         objects = [part for part in parts if part not in homes and part.share > _LEAST_OF_LARGEST * parts[0].share]
         for part in objects[:_MOST_OBJECTS]:
             box = part.box.within(frame.area).rounded()
-            track = self._updated(self._nearest(box, frame, self._tracks), box, frame)
+            track = self._moved(self._tracker.match(box, frame, self._free(frame)), box, frame)
             yield Subject(track.id, box, round(part.level, 2), velocity=track.velocity)
-        lasting = [each for each in self._tracks if each.face_id or frame.time - each.seen < _OCCLUSION_SECONDS]
-        self._tracks = lasting[-_MOST_TRACKS:]
 
     def _person(self, tracked: TrackedFace, body: Box, frame: Frame, face_ids: set[int]) -> _Track:
         """Someone whose face shows only now keeps the number that their body had."""
-        known = next((track for track in self._tracks if track.face_id == tracked.id), None)
-        faceless = [track for track in self._tracks if track.face_id not in face_ids]
-        track = self._updated(known or self._nearest(body, frame, faceless), body, frame)
+        known = next((track for track in self._tracker.tracks if track.face_id == tracked.id), None)
+        faceless = [track for track in self._free(frame) if track.face_id not in face_ids]
+        track = self._moved(known or self._tracker.match(body, frame, faceless), body, frame)
         track.face_id = tracked.id
         return track
 
-    def _nearest(self, box: Box, frame: Frame, tracks: list[_Track]) -> _Track | None:
-        free = [
-            (sizes_apart(each.box, box), each) for each in tracks if 0 < frame.time - each.seen < _OCCLUSION_SECONDS
-        ]
-        for apart, track in sorted(free, key=lambda pair: pair[0]):
-            if apart < _NEAR or (apart < _FAR and likeness(_colours(box, frame), track.colours) > _SAME_LOOK):
-                return track
-        return None
+    def _free(self, frame: Frame) -> list[_Track]:
+        return [track for track in self._tracker.tracks if 0 < frame.time - track.seen < _OCCLUSION_SECONDS]
 
-    def _updated(self, track: _Track | None, box: Box, frame: Frame) -> _Track:
-        if track is None:
-            self._issued += 1
-            self._tracks.append(track := _Track(self._issued, box, np.empty(0), frame.time, -inf))
-        if frame.time - track.noted > _LOOK_SECONDS:
-            track.colours, track.noted = _colours(box, frame), frame.time
-        if (seconds := frame.time - track.seen) > 0:
+    def _moved(self, track: _Track, box: Box, frame: Frame) -> _Track:
+        if 0 < (seconds := frame.time - track.seen) < inf:
             surprise = np.subtract(box.centre, track.box.centre) - np.multiply(track.velocity, seconds)
             across, down = (track.velocity + surprise / max(seconds, _SPEED_SECONDS)).tolist()
             track.velocity = round(across, 2), round(down, 2)
-        track.box, track.seen = box, frame.time
+        self._tracker.see(track, box, frame)
         return track
-
-
-def _colours(box: Box, frame: Frame) -> Array:
-    return colours_of(frame.image, box.relative_to(frame.area))
 
 
 def _holds(part: Part, head: Box) -> bool:
