@@ -125,3 +125,18 @@ def test_subtitles_arrive_on_time_or_are_named(source, tmp_path, is_mapped):
         (track,) = output.streams.subtitles
         cues = [(cue.pts, cue.duration, bytes(cue)) for cue in output.demux(track) if cue.size]
         assert (track.language, cues) == ("ger", [(500, 2000, b"hello"), (3000, 500, b"again")])
+
+
+@pytest.mark.parametrize("facts", ['RESOLUTION="320X180"', "BANDWIDTH=1.5e5,RESOLUTION=320x180,OWN=a"])
+def test_a_master_playlist_that_bends_the_rules_is_read(source, tmp_path, facts):
+    publish(source, tmp_path, "-an")
+    sound_alone = '#EXT-X-STREAM-INF:BANDWIDTH=900000,CODECS="mp4a.40.2"\nmissing.m3u8\n'
+    master = f"\ufeff#EXTM3U\n{sound_alone}#EXT-X-STREAM-INF:{facts}\n\n# a comment\nv.m3u8\n"
+    (tmp_path / "all.m3u8").write_text(master, newline="\r\n")
+    assert copy(tmp_path, "all.m3u8").frames == len(pictures(source))
+
+
+def test_a_malformed_master_playlist_is_named(tmp_path):
+    (tmp_path / "all.m3u8").write_text("#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=much\nv.m3u8\n")
+    with pytest.raises(vidsal.InputError, match="playlist is malformed"):
+        copy(tmp_path, "all.m3u8")

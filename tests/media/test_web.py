@@ -161,7 +161,7 @@ def test_a_master_playlist_gives_its_best_variant(clip, tmp_path):
     with serving(tmp_path) as (address, _):
         assert vidsal.overlay(f"{address}/all.m3u8", tmp_path / "out.mp4").frames == 24
     with av.open(tmp_path / "out.mp4") as output:
-        assert (output.streams.video[0].height, len(output.streams.audio)) == (180, 1)
+        assert (output.streams.video[0].codec_context.height, len(output.streams.audio)) == (180, 1)
 
 
 def test_a_playlist_on_the_web_opens_no_local_file(clip, tmp_path):

@@ -11,7 +11,7 @@ import av
 from av.stream import Stream
 
 from .packets import Packet
-from .playlist import best_variant, plain_segments, subtitle_tracks
+from .playlist import Variant, best_variant, plain_segments
 from .source_bytes import Bytes
 from .web import WebFile
 from .webvtt import cues_of
@@ -30,15 +30,11 @@ class HlsStream(Bytes):
         self.is_live = False
         self._lost_in_a_row = 0
         self._subtitles: list[list[str]] = []
-        master = best_variant(self.read_all(_MOST_TEXT_BYTES).decode("utf-8-sig", "replace"))
+        text = self.read_all(_MOST_TEXT_BYTES).decode("utf-8-sig", "replace")
         self.can_seek = False  # Its bytes are not the video's.
-        for line, title, address in subtitle_tracks(master):
-            if segments := self._subtitle_segments(urljoin(file.url, address)):
-                self._subtitles.append(segments)
-            else:
-                master = master.replace(line, "")
-                self.left_out.append(f"subtitles '{title}'")
-        self.playlist = io.BytesIO(master.encode())
+        if variant := best_variant(text):
+            self._find_subtitles(variant)
+        self.playlist = io.BytesIO((variant.master() if variant else text).encode())
         self.playlist.name = file.url
 
     def size(self) -> None:
@@ -73,10 +69,19 @@ class HlsStream(Bytes):
     def note_arrival(self) -> None:
         self._lost_in_a_row = 0
 
+    def _find_subtitles(self, variant: Variant) -> None:
+        """Takes those that cannot be read out of the variant."""
+        for track in [each for each in variant.renditions if each.type == "SUBTITLES" and each.uri]:
+            if segments := self._subtitle_segments(urljoin(self.file.url, track.uri)):
+                self._subtitles.append(segments)
+            else:
+                variant.renditions.remove(track)
+                self.left_out.append(f"subtitles '{track.name or ''}'")
+
     def _subtitle_segments(self, url: str) -> list[str]:
         with suppress(OSError), closing(WebFile(self.file.client, url, (0, _MOST_TEXT_BYTES))) as playlist:
             addresses = plain_segments(playlist.read().decode("utf-8-sig", "replace"))
-            return [urljoin(playlist.url, address) for address in addresses or ()]
+            return [urljoin(playlist.url, address) for address in addresses]
         return []
 
     def _subtitle_segment(self, url: str) -> bytes:

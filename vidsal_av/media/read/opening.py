@@ -23,8 +23,6 @@ _TEXT = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as ANSI 
 _WEB_OPTIONS = ("headers", "cookies", "user_agent", "referer")  # They are for our own client.
 _TLS_SCHEMES = ("tls", "rtmps", "rtsps", "rtsp")  # An RTSP server may redirect to RTSPS.
 _WATCHED_BYTES = 4096
-# In PyAV 18, a title that is not UTF-8 stops a file from opening unless this is given. Later ones do not take it.
-_LENIENT: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def opens_itself(source: Source, format: str | None) -> bool:
@@ -84,13 +82,13 @@ def open_container(
         if isinstance(source, str):
             unused = () if scheme_of(source) in _TLS_SCHEMES else ("tls_verify", "ca_file")  # PyAV would warn of them.
             settings = {key: value for key, value in streaming_settings().items() if key not in unused} | settings
-            return av.open(source, "r", format, container_options=settings, timeout=SILENCE_SECONDS, **_LENIENT)
+            return av.open(source, "r", format, container_options=settings, timeout=SILENCE_SECONDS)
         # FFmpeg reads only through our file objects, and may open nothing by itself.
         settings = {key: value for key, value in settings.items() if key not in _WEB_OPTIONS}
         settings |= {"protocol_whitelist": "none", "format_whitelist": ",".join(av.formats_available - _LISTS - _TEXT)}
         if hasattr(source, "playlist"):
             return _open_playlist(source, settings)
-        return av.open(source, "r", format, container_options=settings, **_LENIENT)
+        return av.open(source, "r", format, container_options=settings)
     except av.error.ProtocolNotFoundError:
         raise InputError(f"cannot read {name}: this PyAV lacks the protocol; pipe it in through ffmpeg") from None
     except (av.FFmpegError, OSError, ValueError) as error:
@@ -99,7 +97,7 @@ def open_container(
 
 def _open_playlist(stream: Any, settings: dict[str, str]) -> InputContainer:
     settings = settings | {"format_whitelist": f"{settings['format_whitelist']},hls", "http_persistent": "0"}
-    container = av.open(stream.playlist, "r", "hls", container_options=settings, io_open=stream.open, **_LENIENT)
+    container = av.open(stream.playlist, "r", "hls", container_options=settings, io_open=stream.open)
     stream.is_live = not container.duration
     return container
 

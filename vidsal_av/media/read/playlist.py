@@ -1,51 +1,61 @@
-"""HLS playlists."""
+"""HLS playlists that are read. The library's plain parser is used, as its model refuses much that players accept."""
 
-import re
+from dataclasses import dataclass
+from typing import Any
 
-_VARIANT = re.compile(r"^#EXT-X-STREAM-INF:(?P<attributes>.*)\n(?:\s*#.*\n|\s*\n)*(?P<address>.+)$", re.MULTILINE)
-_ATTRIBUTE = re.compile(r'([A-Z0-9-]+)=("[^"]*"|[^,]*)')
-_VIDEO_CODEC = re.compile("avc|hvc|hev|av01|vp0|dvh")
-_NOT_PLAIN = re.compile(r"^#EXT-X-(KEY:(?!METHOD=NONE)|BYTERANGE|MAP|DISCONTINUITY\s*$)", re.MULTILINE)
+import m3u8
 
-
-def best_variant(playlist: str) -> str:
-    """A master playlist with only its best variant and that one's tracks. Any other playlist comes back as it is."""
-    playlist = playlist.replace("\r", "")
-    if not (variants := list(_VARIANT.finditer(playlist))):
-        return playlist
-    best = max(variants, key=lambda variant: _quality(_attributes(variant["attributes"])))
-    groups = _attributes(best["attributes"])
-    own = [line for line, each in _renditions(playlist) if groups.get(each.get("TYPE", "")) == each.get("GROUP-ID")]
-    return "\n".join(["#EXTM3U", *own, best[0], ""])
+_VIDEO_CODECS = ("avc", "hvc", "hev", "av01", "vp0", "dvh")
+_GROUPS = ("audio", "video", "subtitles")
 
 
-def subtitle_tracks(master: str) -> list[tuple[str, str, str]]:
-    """Each one's line, name and address."""
-    return [
-        (line, each.get("NAME", ""), each["URI"])
-        for line, each in _renditions(master)
-        if each.get("TYPE") == "SUBTITLES" and "URI" in each
-    ]
+@dataclass
+class Variant:
+    """One variant of a master playlist, with its own renditions."""
+
+    address: str
+    groups: dict[str, str]
+    renditions: list[m3u8.Media]
+
+    def master(self) -> str:
+        """Gives a master playlist of this variant alone."""
+        playlist = m3u8.M3U8()
+        for rendition in self.renditions:
+            playlist.add_media(rendition)
+        playlist.add_playlist(m3u8.Playlist(self.address, {"bandwidth": 1, **self.groups}, playlist.media, ""))
+        return playlist.dumps()
 
 
-def plain_segments(playlist: str) -> list[str] | None:
-    """Their addresses, if the playlist has ended and they are whole, unencrypted files on one clock."""
-    if "#EXT-X-ENDLIST" not in playlist or _NOT_PLAIN.search(playlist):
+def best_variant(text: str) -> Variant | None:
+    """Gives None unless it is a master playlist."""
+    if "#EXT-X-STREAM-INF" not in text or not (master := _parsed(text))["playlists"]:
         return None
-    return [line for line in map(str.strip, playlist.splitlines()) if line and not line.startswith("#")]
+    best = max(master["playlists"], key=lambda variant: _quality(variant["stream_info"]))
+    groups = {kind: group for kind, group in best["stream_info"].items() if kind in _GROUPS}
+    own = [each for each in master["media"] if (each.get("type", "").lower(), each.get("group_id")) in groups.items()]
+    return Variant(best["uri"], groups, [m3u8.Media(**each) for each in own])
 
 
-def _renditions(master: str) -> list[tuple[str, dict[str, str]]]:
-    return [(line, _attributes(line)) for line in master.splitlines() if line.startswith("#EXT-X-MEDIA:")]
+def plain_segments(text: str) -> list[str]:
+    """Gives their addresses, if the playlist has ended and they are whole, unencrypted files on one clock."""
+    playlist = _parsed(text)
+    segments = [each for each in playlist["segments"] if "uri" in each]
+    return [each["uri"] for each in segments] if playlist["is_endlist"] and all(map(_is_plain, segments)) else []
 
 
-def _attributes(text: str) -> dict[str, str]:
-    return {name: value.strip('"') for name, value in _ATTRIBUTE.findall(text)}
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return m3u8.parse(text)
+    except ValueError, LookupError, TypeError, ArithmeticError:  # Their text could quote a secret address.
+        raise OSError("its playlist is malformed") from None
 
 
-def _quality(attributes: dict[str, str]) -> tuple[bool, list[int], list[int]]:
-    has_video = bool(_VIDEO_CODEC.search(attributes.get("CODECS", "avc")))
-    size, bandwidth = (
-        list(map(int, re.findall(r"\d+", attributes.get(key, "")))) for key in ("RESOLUTION", "BANDWIDTH")
-    )
-    return has_video, size, bandwidth
+def _is_plain(segment: dict[str, Any]) -> bool:
+    is_encrypted = segment.get("key", {}).get("method", "NONE") != "NONE"
+    return not (is_encrypted or any(map(segment.get, ("byterange", "init_section", "discontinuity"))))
+
+
+def _quality(facts: dict[str, Any]) -> tuple[bool, list[int], int]:
+    has_video = any(codec in facts.get("codecs", "avc") for codec in _VIDEO_CODECS)
+    sides = [int(side) for side in facts.get("resolution", "").strip('"').lower().split("x") if side.isdecimal()]
+    return has_video, sides, facts.get("bandwidth", 0)

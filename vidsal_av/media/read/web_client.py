@@ -131,7 +131,8 @@ def _cookie_jar(url: str, cookies: str) -> CookieJar:
     for line in _lines(cookies):
         headers["Set-Cookie"] = line if "path=" in line.lower() else f"{line}; path=/"
     answer: Any = addinfourl(io.BytesIO(), headers, url)
-    jar.extract_cookies(answer, urllib.request.Request(url))
+    with answer:
+        jar.extract_cookies(answer, urllib.request.Request(url))
     return jar
 
 
