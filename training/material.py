@@ -1,11 +1,14 @@
-"""What the objectness network is shown, in each stage of its training."""
+"""What the objectness network is shown."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from numpy.random import Generator
+
+from vidsal_av.vision.arrays import Array
 
 from .data.clips import Clip
 from .data.pool import Mixture, Pool
@@ -25,15 +28,18 @@ from .teachers.motion import MotionPull
 PRESENTERS = ("dialog1b", "full1", "half2", "half5", "head1", "prompt2", "side2")
 VIEWED = ("osie", "eyecrowd", "sun", "mit")
 """The sets with fixations."""
-MASKED = ("portraits", "selfies", "clothing", "coco-single", "coco-tiny", "coco-mini", "pedestrians")
+_IN_THE_WILD = ("coco-single", "coco-tiny", "coco-mini", "pedestrians")
+_POSED = ("portraits", "selfies", "clothing")
+MASKED = _IN_THE_WILD + _POSED
 """The sets with published masks of people."""
+SEATED_HELD_OUT_EVERY = 20
 _LEAST_PEOPLE = 0.03  # Of the picture.
-_MOST_DOUBT = 0.42  # Of the people's area, where the teacher is not sure.
+_MOST_DOUBT = 0.3  # Of the people's area, where the teacher is not sure.
 _LEADING_FACE = 0.09  # Of the picture's height.
 _MOST_LEADING_FACES = 4
-_SHARPNESS = 1.8  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
+_SHARPNESS = 1.5  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
 _GRAPHICS_SHARE = 0.24
-_TALKING_SHARE = 0.04  # Of the scenes of people, those that are frames of talking clips.
+Maker = Callable[[Generator], Scene]
 
 
 def names_in(work: Path, *sets: str) -> list[str]:
@@ -55,96 +61,77 @@ def for_people_teacher(work: Path) -> list[str]:
 
 
 def for_attention_teacher(work: Path) -> list[str]:
-    return names_in(work, *MASKED, "everyday", "things") + for_people_teacher(work) + names_in(work, "duts")[::3]
+    return names_in(work, *VIEWED, *MASKED, "everyday", "things", "duts", "seated", "wider", "gaze")
 
 
 class Material:
-    """The first stage needs only published labels and the faces, so it can run while the teachers work."""
+    """The pictures are held decoded, in about 14 GB."""
 
     def __init__(self, folders: Folders) -> None:
-        work = self._work = folders.work
-        self._pull = MotionPull.read(work)
-        self._clips = [Clip(video.parent) for video in sorted(folders.data.glob("video/train/*/video.mp4"))]
-        self._talking = [Clip(folders.data / "people/presenters" / name) for name in PRESENTERS]
-        self._objects = Pool(work, names_in(work, "duts"), "subject")
-        self._faces = Pool(work, names_in(work, "wider"))
-        self._rooms = Pool(work, names_in(work, "rooms"))
-        self._screens = Mixture((Pool(work, names_in(work, "software")), 4), (Pool(work, names_in(work, "slides")), 1))
-        self._groups = Pool(work, self._showing_people("coco-tiny", "coco-mini", "pedestrians"), "people", "persons")
-        self._people = Mixture((Pool(work, self._showing_people(*MASKED), "people"), 1))
-        self._viewed = Mixture((Pool(work, names_in(work, *VIEWED), "attention"), 1))
-        self._footage = Mixture((Pool(work, names_in(work, "everyday")), 1))
-
-        self._seats: Pool | None = None
-        self._stage = 1
-
-    def add_teachers_labels(self) -> None:
-        """Begins the second stage."""
-        work, sure = self._work, self._surely_outlined(for_people_teacher(self._work))
-
-        def people(names: list[str], may_hold_text: bool = False) -> Pool:
-            return Pool(work, names, "people", "attention", may_hold_text=may_hold_text, is_soft=True)
-
-        self._objects = Pool(work, names_in(work, "duts"), "subject", "attention")
-        self._people = Mixture(
-            (people(self._showing_people("coco-single", "coco-tiny", "coco-mini", "pedestrians")), 11),
-            (people(self._showing_people("portraits", "selfies", "clothing")), 19),
-            (people([name for name in sure if name.startswith("seated/")]), 47),
-            (people([name for name in sure if name.startswith("wider/")]), 8),
-            (people([name for name in sure if name.startswith("everyday/")], may_hold_text=True), 15),
-        )
-        self._footage = Mixture((Pool(work, names_in(work, "everyday"), "attention"), 1))
-        self._viewed = Mixture(
-            (self._viewed, 2), (self._footage, 6), (Pool(work, names_in(work, "things"), "attention"), 1)
-        )
-        self._stage = 2
-
-    def add_decoys(self) -> None:
-        """Begins the third stage, with what the network is seen to get wrong: seats, and marks that are no captions.
-
-        Attention is also made sharper.
-        """
-        names = [name for name in names_in(self._work, "duts") if name.removeprefix("duts/").startswith(SEAT_CLASSES)]
-        self._seats = Pool(self._work, names, "subject")
-        self._pull = replace(self._pull, sharpness=_SHARPNESS)
-        self._stage = 3
+        work = folders.work
+        self._pull = replace(MotionPull.read(work), sharpness=_SHARPNESS)
+        with ThreadPoolExecutor() as threads:
+            clips = list(threads.map(Clip, sorted(folders.data.glob("video/train/*/"))))
+            presenters = [folders.data / "people/presenters" / name for name in PRESENTERS]
+            talking = list(threads.map(partial(Clip, fills_holes=True), presenters))
+        stills = names_in(work, "duts")
+        objects = Pool(work, stills, "subject", "attention")
+        seats = Pool(work, [name for name in stills if name.removeprefix("duts/").startswith(SEAT_CLASSES)], "subject")
+        photos = Pool(work, names_in(work, "wider"), "attention")
+        rooms = Pool(work, names_in(work, "rooms"))
+        screens = Mixture((Pool(work, names_in(work, "software")), 4), (Pool(work, names_in(work, "slides")), 1))
+        groups = Pool(work, names_in(work, "coco-tiny", "coco-mini", "pedestrians"), "people", "persons")
+        people = _people(work)
+        footage = Pool(work, names_in(work, "everyday"), "attention")
+        viewed = Mixture((Pool(work, names_in(work, *VIEWED, "things"), "attention"), 1), (footage, 2))
+        self._scenes_in_a_batch: dict[Maker, int] = {
+            _sometimes_with_graphics(partial(object_scene, objects)): 33,
+            _sometimes_with_graphics(partial(crowd_scene, photos, objects, people)): 6,
+            _sometimes_with_graphics(partial(_any_clip_scene, clips)): 14,
+            _sometimes_with_graphics(partial(_any_clip_scene, talking)): 1,
+            _sometimes_with_graphics(partial(people_scene, people, objects, rooms, seats)): 34,
+            _sometimes_with_graphics(partial(viewed_scene, viewed)): 18,
+            partial(face_scene, photos): 7,
+            partial(screen_scene, screens, rooms, people, footage): 5,
+            partial(pick_scene, people, groups.where(lambda picture: picture.people.mean() > 255 * _LEAST_PEOPLE)): 10,
+        }
 
     def batch(self, random: Generator) -> Examples:
-        viewed = 1 if self._stage == 1 else 2
-        scenes = [object_scene(self._objects, random) for _ in range(6 - viewed)]
-        scenes += [crowd_scene(self._faces, self._objects, self._people, random)]
-        scenes += [clip_scene(self._clips[index], random) for index in random.integers(len(self._clips), size=3)]
-        scenes += [self._people_scene(random) for _ in range(4)]
-        scenes += [viewed_scene(self._viewed, random) for _ in range(viewed)]
-        scenes = [self._with_any_graphics(scene, random) for scene in scenes]
-        face = partial(face_scene, self._faces)
-        pick = partial(pick_scene, self._people, self._groups)
-        screen = partial(screen_scene, self._screens, self._rooms, self._people, self._footage)
-        if self._stage == 1:
-            scenes += [face(random), (pick if random.random() < 0.5 else screen)(random)]
-        else:
-            scenes += [(face if random.random() < 0.55 else screen)(random), pick(random)]
-        return Examples.of([replace(scene, image=degrade(scene.image, random)) for scene in scenes], self._pull)
+        scenes = (make(random) for make, count in self._scenes_in_a_batch.items() for _ in range(count))
+        return Examples.of((replace(scene, image=degrade(scene.image, random)) for scene in scenes), self._pull)
 
-    def _people_scene(self, random: Generator) -> Scene:
-        if random.random() < _TALKING_SHARE:
-            return clip_scene(self._talking[random.integers(len(self._talking))], random)
-        return people_scene(self._people, self._objects, self._rooms, self._seats, random)
 
-    def _with_any_graphics(self, scene: Scene, random: Generator) -> Scene:
+def _people(work: Path) -> Mixture:
+    def pool(names: list[str], may_hold_text: bool = False) -> Pool:
+        every = Pool(work, names, "people", "attention", may_hold_text=may_hold_text)
+        return every.where(lambda picture: _is_surely_outlined(picture.people)).steepened()
+
+    seated = [name for place, name in enumerate(names_in(work, "seated")) if place % SEATED_HELD_OUT_EVERY]
+    return Mixture(
+        (pool(names_in(work, *_IN_THE_WILD)), 10),
+        (pool(names_in(work, *_POSED)), 19),
+        (pool(seated), 47),
+        (pool(led_by_people(work, "wider")), 8),
+        (pool(led_by_people(work, "everyday"), may_hold_text=True), 16),
+    )
+
+
+def _is_surely_outlined(people: Array) -> bool:
+    levels = people[::2, ::2]
+    area = levels.mean() / 255
+    return area > _LEAST_PEOPLE and ((levels > 38) & (levels < 217)).mean() < _MOST_DOUBT * area
+
+
+def _any_clip_scene(clips: list[Clip], random: Generator) -> Scene:
+    return clip_scene(clips[random.integers(len(clips))], random)
+
+
+def _sometimes_with_graphics(make: Maker) -> Maker:
+    def scene_of(random: Generator) -> Scene:
+        scene = make(random)
         if random.random() > _GRAPHICS_SHARE:
             return scene
         is_card = random.random() < 0.06 and scene.subject_known.any()
-        return with_graphics(blank(scene, random) if is_card else scene, random, self._stage == 3)
+        return with_graphics(blank(scene, random) if is_card else scene, random)
 
-    def _showing_people(self, *sets: str) -> list[str]:
-        people = Layer(self._work, "people")
-        return [name for name in names_in(self._work, *sets) if np.mean(people[name]) > 255 * _LEAST_PEOPLE]
-
-    def _surely_outlined(self, names: list[str]) -> list[str]:
-        people, sure = Layer(self._work, "people"), []
-        for name in names:
-            chances = people[name] / 255
-            doubt = np.mean((chances > 0.15) & (chances < 0.85))
-            sure += [name] if chances.mean() > _LEAST_PEOPLE and doubt < _MOST_DOUBT * chances.mean() else []
-        return sure
+    return scene_of

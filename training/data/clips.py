@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-import av
 import cv2
+import numpy as np
 
 from vidsal_av.vision.arrays import Array, fit_long_side, resize, size_of
 from vidsal_av.vision.camera import camera_flow, relative_speed
@@ -17,12 +17,16 @@ _CLIP_SIDE = 640
 class Clip:
     """The labelled frames of `video.mp4`, each with its mask and its real speed against the background."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, fills_holes: bool = False) -> None:
+        """With `fills_holes`, a microphone that a mask leaves out is put back."""
         frames, rate = frames_of(folder / "video.mp4")
         self._labelled = []
         for path in sorted(folder.glob("masks/*.png")):
             number = int(path.stem)
             mask = resize(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), size_of(frames[0]))
+            if fills_holes:
+                outlines = cv2.findContours((mask > 127).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+                cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED)
             speeds = [speed_of(frames[number], frames[abs(number - 1)], rate, search) for search in SEARCHES]
             self._labelled.append((frames[number], mask, speeds))
 
@@ -36,10 +40,10 @@ class Clip:
 
 def frames_of(path: Path) -> tuple[list[Array], float]:
     """All of a short video's frames in RGB, and their rate."""
-    with av.open(path) as container:
-        frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
-        size = fit_long_side(*size_of(frames[0]), _CLIP_SIDE, 4)
-        return [resize(frame, size) for frame in frames], float(container.streams.video[0].guessed_rate)
+    capture, frames = cv2.VideoCapture(str(path)), []
+    while (frame := capture.read()[1]) is not None:
+        frames.append(cv2.cvtColor(resize(frame, fit_long_side(*size_of(frame), _CLIP_SIDE, 4)), cv2.COLOR_BGR2RGB))
+    return frames, capture.get(cv2.CAP_PROP_FPS)
 
 
 def speed_of(frame: Array, other: Array, rate: float, search: Search = SEARCHES[0]) -> Array:

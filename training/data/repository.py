@@ -12,7 +12,7 @@ class Repository:
     """The owner and name on GitHub."""
     commit: str
 
-    def opened(self, work: Path) -> "Files":
+    def opened(self, work: Path) -> Files:
         """It is cloned into the work folder, unless it is there already."""
         folder = work / "repositories" / self.name
         if not folder.exists():

@@ -2,7 +2,7 @@
 
 A reader yields a name, and a function that gives that picture's layers:
 
-    image      RGB
+    image      RGB, or the bytes of a small picture file
     subject    the salient object's mask
     people     the mask of all people
     persons    each person's own number, from 1
@@ -31,9 +31,9 @@ from .repository import Files, Repository
 from .store import Layer
 
 HELD_OUT_EVERY = 10
-_LONGEST_SIDE = 512
+_LONGEST_SIDE = 384
 _LAYERS = ("subject", "people", "persons", "faces", "fixations", "image")  # The image is last, and marks it as done.
-Layers = dict[str, Array]
+Layers = dict[str, Array | bytes]
 Pictures = Iterator[tuple[str, Callable[[], Layers]]]
 
 
@@ -49,14 +49,23 @@ def gather(name: str, folders: Folders) -> None:
     readers = {f"{name}/{picture}": read for picture, read in SETS[name](folders)}
     for picture in layers["image"].missing(list(readers)):
         arrays = readers[picture]()
-        size = size_of(arrays["image"])
-        size = fit_long_side(*size, min(max(size), _LONGEST_SIDE))
+        if not isinstance(arrays["image"], bytes):
+            arrays = _shrunk(arrays)
         for layer in (layer for layer in _LAYERS if layer in arrays):
-            array = arrays[layer]
-            how = cv2.INTER_NEAREST_EXACT if layer == "persons" else cv2.INTER_AREA
-            layers[layer][picture] = cv2.resize(array, size, interpolation=how) if array.dtype == np.uint8 else array
+            layers[layer][picture] = arrays[layer]
             if layer != "image":
                 layers[layer].commit()
+
+
+def _shrunk(arrays: Layers) -> Layers:
+    size = size_of(arrays["image"])
+    size = fit_long_side(*size, min(max(size), _LONGEST_SIDE))
+    return {
+        layer: cv2.resize(array, size, interpolation=cv2.INTER_NEAREST_EXACT if layer == "persons" else cv2.INTER_AREA)
+        if array.dtype == np.uint8
+        else array
+        for layer, array in arrays.items()
+    }
 
 
 def _rgb(data: bytes) -> Array:
@@ -73,7 +82,7 @@ def _each(names: list[str], read: Callable[[str], Layers]) -> Pictures:
 
 def _zipped_masks(pattern: str, layer: str, folders: Folders) -> Pictures:
     def read(archive: zipfile.ZipFile, name: str) -> Layers:
-        return {"image": _rgb(archive.read(name)), layer: _gray(archive.read(f"masks/{Path(name).stem}.png"))}
+        return {"image": archive.read(name), layer: _gray(archive.read(f"masks/{Path(name).stem}.png"))}
 
     for archive in map(zipfile.ZipFile, sorted(folders.data.glob(pattern))):
         yield from _each([name for name in archive.namelist() if name.endswith(".webp")], partial(read, archive))
@@ -85,8 +94,8 @@ def _wider(folders: Folders) -> Pictures:
     boxes = json.loads(archive.read("boxes.json"))
 
     def read(name: str) -> Layers:
-        image = _rgb(archive.read(f"images/{name}.webp"))
-        edges = np.reshape(boxes[name], (-1, 4)) / (size_of(image) * 2)
+        image = archive.read(f"images/{name}.webp")
+        edges = np.reshape(boxes[name], (-1, 4)) / (size_of(_rgb(image)) * 2)
         return {"image": image, "faces": np.column_stack([edges, np.ones(len(edges))]).astype(np.float32)}
 
     return _each([name for place, name in enumerate(sorted(boxes), 1) if place % HELD_OUT_EVERY], read)

@@ -15,7 +15,7 @@ from .priors import with_prior
 from .scene import Scene, placed, seen_through
 
 
-def viewed_scene(pictures: Mixture, random: Generator) -> Scene:
+def viewed_scene(pictures: Pool | Mixture, random: Generator) -> Scene:
     """Any picture, nearly whole. It may hold text of its own."""
     scene = placed(pictures.any(random), None, random, zoom=np.exp(random.triangular(-0.1, 0.1, 0.45)))
     likely = _likely_subject(scene)

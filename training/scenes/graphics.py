@@ -29,11 +29,9 @@ Colour = tuple[int, ...]
 Edges = tuple[float, float, float, float]
 
 
-def with_graphics(scene: Scene, random: Generator, with_decoys: bool) -> Scene:
+def with_graphics(scene: Scene, random: Generator) -> Scene:
     """Graphics are never the subject, and they stand still."""
     graphics = Graphics(scene.image, random)
-    if with_decoys:
-        graphics.decoys()
     graphics.overlay()
     clear = 1 - graphics.cover
     near_text = cv2.dilate(graphics.text, np.ones((9, 25), np.uint8))
@@ -67,19 +65,13 @@ class Graphics:
 
     def overlay(self) -> None:
         """Marks are drawn first, so that they do not hide what must be read."""
-        marks = {self._watermark: 0.12, self._logo: 0.35, self._score_box: 0.25, self._ticker: 0.12, self._status: 0.12}
+        marks = {self._wordmark: 0.4, self._tool_bar: 0.1, self._watermark: 0.12, self._logo: 0.35}
+        marks |= {self._score_box: 0.25, self._ticker: 0.12, self._status: 0.12}
         for draw, chance in marks.items():
             if self._random.random() < chance:
                 draw()
         captions = [self._subtitle, self._lower_third, self._title, lambda: None]
         captions[self._random.choice(4, p=(0.42, 0.22, 0.14, 0.22))]()
-
-    def decoys(self) -> None:
-        """Marks that are easily taken for captions."""
-        if self._random.random() < 0.4:
-            self._wordmark()
-        if self._random.random() < 0.1:
-            self._tool_bar()
 
     def slide(self, paper: Colour) -> None:
         """A heading over some points."""

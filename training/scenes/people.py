@@ -23,10 +23,10 @@ _BROAD = np.ones((7, 7), np.uint8)  # Where a teacher is unsure of so much, it i
 _SURE_FACE = 0.7
 
 
-def people_scene(people: Mixture, objects: Pool, rooms: Pool, seats: Pool | None, random: Generator) -> Scene:
+def people_scene(people: Mixture, objects: Pool, rooms: Pool, seats: Pool, random: Generator) -> Scene:
     """People who sit or stand. Each is a subject, whoever gestures."""
     scene = _in_a_setting(_any_people(people, random), objects, rooms, random)
-    if seats and random.random() < 0.22:
+    if random.random() < 0.22:
         scene = seated(scene, seats, objects, random)
     persons = [scene.subject]
     if random.random() < 0.15:
@@ -41,7 +41,7 @@ def people_scene(people: Mixture, objects: Pool, rooms: Pool, seats: Pool | None
 
 def pick_scene(people: Mixture, groups: Pool, random: Generator) -> Scene:
     """One person is pointed at among others who touch them, and is alone the subject."""
-    scene, persons = _real_group(groups, random) if random.random() < 0.25 else _pasted_group(people, random)
+    scene, persons = _real_group(groups, random) if random.random() < 0.2 else _pasted_group(people, random)
     persons = [persons[index] for index in random.permutation(len(persons)) if persons[index].mean() > 0.01]
     if not persons:
         return scene

@@ -16,7 +16,7 @@ from .pictures import EVERYTHING, HEIGHT, NOTHING, SIZE, WIDTH, viewed
 from .scene import Scene, pasted, placed, seen_through
 
 
-def screen_scene(screens: Mixture, rooms: Pool, people: Mixture, footage: Mixture, random: Generator) -> Scene:
+def screen_scene(screens: Mixture, rooms: Pool, people: Mixture, footage: Pool, random: Generator) -> Scene:
     chance = random.random()
     if chance < 0.3:
         return _with_inset(viewed_scene(footage, random), people, random)

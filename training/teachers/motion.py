@@ -34,11 +34,11 @@ class MotionPull:
         return ((attention + _FLOOR) ** self.power * moving) ** self.sharpness
 
     @classmethod
-    def read(cls, work: Path) -> "MotionPull":
+    def read(cls, work: Path) -> MotionPull:
         return cls(**json.loads((work / "motion-pull.json").read_text()))
 
 
-def gather(work: Path, clips: list[Path]) -> list[str]:
+def gather(work: Path, clips: list[Path]) -> None:
     """Stores frames of the clips, with their motion and the fixations on them."""
     images, speeds, fixations = layers = [Layer(work, name) for name in ("image", "speed", "fixations")]
     for clip in (clip for clip in clips if not images.names(f"gaze/{clip.name}")):
@@ -54,7 +54,6 @@ def gather(work: Path, clips: list[Path]) -> list[str]:
             fixations[name] = looks[(looks[:, 1] <= number / rate) & (number / rate < looks[:, 2]), 3:] / size
         for layer in reversed(layers):
             layer.commit()
-    return images.names("gaze")
 
 
 def fit(work: Path, names: list[str]) -> None:
