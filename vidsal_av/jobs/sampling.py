@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from statistics import fmean
 
 import av
 
@@ -25,6 +26,7 @@ class Sampler:
         self._session, self._chain, self._wanted = session, chain, wanted
         self._framing = framing
         self._kept: list[Candidate] = []
+        self._on_faces: list[float] = []
         self.times: set[float] = set()
         """Of the frames looked at."""
 
@@ -54,11 +56,16 @@ class Sampler:
         for decoded in session.stages.ahead(frames, 2):
             if time_of(decoded) not in self.times:
                 self.times.add(time_of(decoded))
-                self._kept += (Candidate.of(frame, self._framing) for frame in self._chain.run([decoded]))
+                for frame in self._chain.run([decoded]):
+                    self._kept.append(Candidate.of(frame, self._framing))
+                    self._on_faces.append(self._kept[-1].on_faces)
                 if len(self._kept) > _SPARE * self._wanted + 4:
-                    self._kept = ranked(self._kept, self._wanted + 4)
+                    self._keep_the_best()
                 session.report_progress(time_of(decoded))
-        self._kept = ranked(self._kept, self._wanted + 4)
+        self._keep_the_best()
+
+    def _keep_the_best(self) -> None:
+        self._kept = ranked(self._kept, self._wanted + 4, fmean(self._on_faces or [0]))
 
 
 def _spaced(frames: Iterable[av.VideoFrame], seconds: float | None) -> Iterator[av.VideoFrame]:

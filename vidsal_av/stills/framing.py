@@ -6,11 +6,14 @@ from vidsal_av.core.frame import Observation
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.reframe.view import View
+from vidsal_av.reframe.weights import Weights
+
+_WEIGHTS = Weights(zoom_gain=0.5)  # A still needs no room for its subject to move in.
 
 
 def still_view(seen: Observation, framing: Framing) -> View:
     """The layout that scores best, in the source's own pixels."""
-    planner = Planner(replace(framing, fit="crop", layout=("auto",)))
+    planner = Planner(replace(framing, fit="crop", layout=("auto",)), weights=_WEIGHTS)
     planner.push(replace(seen, starts_shot=True))
     planner.flush()
     return planner.view(seen.time)

@@ -11,18 +11,26 @@ from vidsal_av.core.frame import Frame
 from vidsal_av.core.subject import Face
 from vidsal_av.media.pixels.planes import depth, planes
 from vidsal_av.reframe.framing import Framing
+from vidsal_av.reframe.weights import Weights
+from vidsal_av.reframe.worth import worth_of
 from vidsal_av.vision.arrays import Array, fit_long_side, quantile, ramp, resize, size_of
+from vidsal_av.vision.box import WHOLE
 
 from .framing import still_view
 
 _PADDED = 0.4
 _MAIN_FACE = 0.07  # Of the picture's height.
+_WEIGHTS = Weights()
+_FACELESS = 0.3  # What a frame with no face counts for in a video of people: it shows a back, a blur or a hidden face.
+_LED_BY_FACES = (0.03, 0.25)  # The mean share of the worth on faces, from a video of things to one of people.
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     frame: Frame
     score: float
+    on_faces: float
+    """The share of its worth that lies on its main faces."""
     colours: Array
     """A histogram, by which frames of one shot know each other."""
     layout: Array
@@ -33,14 +41,18 @@ class Candidate:
         histogram = cv2.calcHist([frame[THUMBNAIL]], [0, 1, 2], None, [6, 6, 6], [0, 256] * 3).ravel()
         layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
         layout -= layout.mean()
-        score = _exposure(frame) * _sharpness(frame) * max(_subject(frame), _portrait(frame)) * _expression(frame)
+        worth = worth_of(frame, _WEIGHTS)
+        on_faces = sum(float(face.box.clipped(WHOLE).of(worth).sum()) for face in _main_faces(frame))
+        score = _exposure(frame) * _sharpness(frame, worth)
+        score *= max(_subject(frame), _portrait(frame)) * _expression(frame)
         score *= _PADDED if _may_need_padding(frame, framing) and not still_view(frame, framing).is_one_window else 1
-        return cls(frame, score, histogram / histogram.sum(), layout / np.sqrt(layout @ layout + 1))
+        return cls(frame, score, on_faces, histogram / histogram.sum(), layout / np.sqrt(layout @ layout + 1))
 
 
-def ranked(candidates: Sequence[Candidate], count: int) -> list[Candidate]:
-    """The best `count`, best first. Each choice marks down those like it."""
-    scores = np.array([each.score for each in candidates])
+def ranked(candidates: Sequence[Candidate], count: int, on_faces: float) -> list[Candidate]:
+    """The best `count`, best first. Each choice marks down those like it. `on_faces` is the whole video's mean."""
+    faceless = np.interp(on_faces, _LED_BY_FACES, (1, _FACELESS))
+    scores = np.array([each.score * (1 if each.on_faces else faceless) for each in candidates])
     colours = np.array([each.colours for each in candidates])
     layouts = np.array([each.layout for each in candidates])
     times = np.array([each.frame.time for each in candidates])
@@ -68,6 +80,7 @@ def _may_need_padding(frame: Frame, framing: Framing) -> bool:
 
 def _main_faces(frame: Frame) -> list[Face]:
     faces = [each.face for each in frame.subjects if each.face and each.face.box.height > _MAIN_FACE]
+    faces = [face for face in faces if face.alive > 0.5]
     return [face for face in faces if face.box.height > 0.6 * max(each.box.height for each in faces)]
 
 
@@ -95,12 +108,12 @@ def _exposure(frame: Frame) -> float:
     return float((min((bright - dark) / 0.7, 1) ** 2 + 1e-6) * min(0.2 + level / 0.3, 1, 0.3 + (1 - level) / 0.3))
 
 
-def _sharpness(frame: Frame) -> float:
-    """Fine detail over coarse on the subject, in the worse direction, as motion blurs only one."""
+def _sharpness(frame: Frame, worth: Array) -> float:
+    """Fine detail over coarse where the worth lies, in the worse direction, as motion blurs only one."""
     luma = frame.area.of(planes(frame.source)[0])
     luma = resize(luma, fit_long_side(*size_of(luma), min(640, max(luma.shape)))).astype(np.float32)
     luma /= 2 ** (depth(frame.source) - 8)
-    weights = resize(frame.area.of(frame.map), size_of(luma)) + 0.03
+    weights = resize(np.sqrt(frame.area.of(worth) / worth.max()), size_of(luma)) + 0.01
     ratios = []
     for box in ((7, 1), (1, 7)):
         along = (1, 0) if box[0] > 1 else (0, 1)
