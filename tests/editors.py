@@ -30,6 +30,28 @@ def melt(project, *settings):
     return f"{project}.mkv"
 
 
+def every_layout(folder):
+    """For a picture of 320x180: a strip below a pan, padding, a strip above a split, and a strip over a window."""
+
+    def pane(window, into=None, pan=0, start=0):
+        x, y, width, height = window
+        keyframes = [{"time": start, "x": x, "y": y}, {"time": start + 0.25, "x": x + pan, "y": y}]
+        place = into and dict(zip(("x", "y", "width", "height"), into, strict=True))
+        return {"width": width, "height": height, "keyframes": keyframes[: 2 if pan else 1], "into": place}
+
+    low, high = (40, 150, 240, 30), (40, 0, 240, 30)
+    halves = [pane((20, 40, 144, 108), (0, 24, 192, 144)), pane((170, 40, 144, 108), (0, 168, 192, 144))]
+    shots = [
+        pane((60, 0, 96, 144), (0, 0, 192, 288), pan=40) | {"start": 0, "panes": [pane(low, (0, 288, 192, 24))]},
+        pane((30, 0, 240, 180), pan=24, start=0.25) | {"start": 0.25, "pad": True},
+        halves[0] | {"start": 0.5, "panes": [halves[1], pane(high, (0, 0, 192, 24))]},
+        pane((100, 0, 96, 156)) | {"start": 0.75, "panes": [pane(low, (10, 226, 160, 20))]},
+    ]
+    sizes = {"source": {"width": 320, "height": 180}, "output": {"width": 192, "height": 312}}
+    (folder / "path.json").write_text(json.dumps({"version": 3, **sizes, "shots": shots}))
+    return folder / "path.json"
+
+
 def three_shots(folder, start=0, **changes):
     """For a picture of 320x180: a hold, a pan and two panes, each of a third of a second."""
 

@@ -76,3 +76,10 @@ def test_a_photo_that_is_cut_short_or_too_large(tmp_path):
     for name in ("cut.png", "huge.tiff"):
         with pytest.raises(vidsal.InputError, match="cannot read"):
             copy(tmp_path / name, tmp_path / "out.png")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_photo_that_pillow_finds_large_brings_no_warning(tmp_path, monkeypatch):
+    Image.fromarray(IMAGE).save(tmp_path / "in.jpg")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", IMAGE[..., 0].size - 1)
+    assert copy(tmp_path / "in.jpg", tmp_path / "out.png").frames == 1

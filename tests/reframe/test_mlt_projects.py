@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import av
 import numpy as np
 import pytest
-from editors import ODD, difference, melt, needs, three_shots
-from footage import ffmpeg, needs_ffmpeg, sliding, write
+from editors import ODD, difference, every_layout, melt, needs, three_shots
+from footage import ffmpeg, needs_ffmpeg, pictures, sliding, write
 from PIL import Image
 
 import vidsal_av as vidsal
@@ -74,6 +74,17 @@ def test_melt_renders_our_own_crop(tmp_path, kind):
     vidsal.crop(source, tmp_path / "plan.kdenlive", **options)
     for project in "plan.mlt", "plan.kdenlive":
         assert difference(tmp_path / "ours.mkv", melt(tmp_path / project)).max() < 6, project
+
+
+@needs("melt")
+def test_melt_and_ffmpeg_render_every_layout(clip, tmp_path):
+    ours, script, options = tmp_path / "ours.mkv", tmp_path / "f.txt", {"path": every_layout(tmp_path), "pad": "black"}
+    vidsal.crop(clip, ours, codec="ffv1", save_path=tmp_path / "plan.mlt", save_filter=script, **options)
+    vidsal.crop(clip, tmp_path / "plan.kdenlive", **options)
+    ffmpeg("-i", clip, "-filter_script:v", script, "-c:v", "ffv1", tmp_path / "script.mkv")
+    for theirs in tmp_path / "script.mkv", melt(tmp_path / "plan.mlt"), melt(tmp_path / "plan.kdenlive"):
+        rows = np.abs(pictures(theirs, "gray").astype(int) - pictures(ours, "gray")).reshape(24, 13, -1)
+        assert rows.mean(axis=2).max() < 10, theirs  # By bands, so that a wrong strip is not lost in the mean.
 
 
 @needs("melt")

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from editors import three_shots
+from editors import every_layout, three_shots
 from footage import ffmpeg, needs_ffmpeg, scene, sliding, write
 from PIL import Image
 
@@ -75,6 +75,42 @@ def test_pixel_aspect_and_hdr_are_stated(tmp_path):
     premiere = project(source, tmp_path, "xml")
     assert premiere.findtext(".//file//pixelaspectratio") == "NTSC-601"
     assert float(premiere.findtext(".//parameter[parameterid='scale']/value")) == pytest.approx(100 * 180 / 162)
+
+
+def premiere_panes(document, picture, output):
+    """Gives each clip's first frame, with the edges in the output of what it shows then."""
+    for item in document.iterfind("sequence/media/video/track/clipitem"):
+        values = {each.findtext("parameterid"): each.find(".//value") for each in item.iter("parameter")}
+        centre = output / 2 + picture * [float(each.text) for each in values["center"]]
+        trim = [float(values[side].text) / 100 if side in values else 0 for side in ("left", "top", "right", "bottom")]
+        yield int(item.findtext("start")), shown(centre, picture * float(values["scale"].text) / 100, trim, output)
+
+
+def final_cut_panes(document, picture, output):
+    for item in document.iter("asset-clip"):
+        transform, rectangle = item.find("adjust-transform"), item.find("adjust-crop/trim-rect")
+        position, scale = (np.array(transform.get(name).split(), float) for name in ("position", "scale"))
+        sides = [0 if rectangle is None else float(rectangle.get(side)) for side in ("left", "top", "right", "bottom")]
+        trim = np.array(sides) / 100 * picture[1] / np.tile(picture, 2)
+        centre = output / 2 + position * (1, -1) * output[1] / 100
+        yield round(24 * Fraction(item.get("start")[:-1])), shown(centre, picture * scale, trim, output)
+
+
+def shown(centre, size, trim, output):
+    edges = [centre - size / 2 + size * trim[:2], centre + size / 2 - size * trim[2:]]
+    return np.clip(edges, 0, output).round().ravel().tolist()
+
+
+@pytest.mark.parametrize(("kind", "panes_of"), [("xml", premiere_panes), ("fcpxml", final_cut_panes)])
+def test_each_pane_of_every_layout_fills_its_own_place(clip, tmp_path, kind, panes_of):
+    path = vidsal.CropPath.load(every_layout(tmp_path))
+    expected = [
+        (round(24 * shot.start), [into.x, into.y, into.x + into.width, into.y + into.height])
+        for shot in path.shots
+        for _, into in path.view(shot.start).panes
+    ]
+    document = project(clip, tmp_path, kind, tmp_path / "path.json")
+    assert sorted(panes_of(document, np.array(path.source.size), np.array(path.output.size))) == sorted(expected)
 
 
 @pytest.mark.parametrize("kind", KINDS)

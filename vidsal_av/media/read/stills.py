@@ -4,6 +4,8 @@ import io
 import itertools
 import re
 import struct
+import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -25,6 +27,7 @@ _TICKS, _STILL_TICKS, _USUAL_TICKS = Fraction(1, 1000), 40, 100
 _SHORTEST_TICKS = 10  # Viewers show a frame that asks for no more than this for the usual time.
 _COLOUR_TAGS = re.compile(rb"colrnclx\0(.)\0(.)|cICP(.)(.)", re.DOTALL)
 _FORMATS = {"L": "gray", "I;16": "gray16le", "RGB": "rgb24", "RGBA": "rgba"}
+_CHANGING_WARNINGS = threading.Lock()
 
 
 class StillReader:
@@ -106,7 +109,10 @@ class StillReader:
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
         try:
-            with Image.open(io.BytesIO(self._data)) as image:
+            # Pillow warns of a phone's largest photos. We have our own limit, and its hard one still holds.
+            with _CHANGING_WARNINGS, warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = Image.open(io.BytesIO(self._data))
+            with image:
                 yield image
         except UnidentifiedImageError:
             raise InputError(f"cannot read {self._name}: it is too damaged to open") from None
