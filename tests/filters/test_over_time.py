@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from footage import as_frames, overlap, scene, sliding
 
+import vidsal_av as vidsal
 from vidsal_av import Chain
 from vidsal_av.analysis.chain_file import build_filter
 from vidsal_av.analysis.filters.blank import Blank
 from vidsal_av.analysis.filters.flow import FLOW, Flow
 from vidsal_av.analysis.filters.pace import Pace
+from vidsal_av.analysis.filters.refine import Refine
 from vidsal_av.analysis.filters.regions import SCORES
 from vidsal_av.analysis.filters.regions.integrator import Integrator
 from vidsal_av.analysis.filters.regions.saliency_flow import SaliencyFlow
@@ -130,3 +132,23 @@ def test_a_subject_that_darts_off_after_a_calm_is_followed():
     images, masks = zip(*(scene((0.25 + 0.025 * max(n - 13, 0), 0.5)) for n in range(32)), strict=True)
     frames = Chain.load().run(as_frames(images))
     assert min(overlap(frame.map, mask) for frame, mask in zip(frames, masks, strict=True)) > 0.7
+
+
+def test_at_a_high_frame_rate_every_other_frame_gets_flow_and_each_map_is_in_its_place():
+    images, masks = sliding(24, 0.25, 0.7)
+    frames = list(Chain.load().run(as_frames(images, 60)))
+    assert [frame.number for frame in frames if frame[FLOW].interval] == [0, *range(1, 24, 2)]
+    assert min(overlap(frame.map, mask) for frame, mask in zip(frames, masks, strict=True)) > 0.7
+    middles = np.array([np.nonzero(frame.map > 0.5)[1].mean() for frame in frames])
+    assert np.mean(middles[2::2] - middles[1:-1:2]) == pytest.approx(0.45 * 320 / 23, rel=0.25)
+
+
+def test_a_crop_makes_only_the_maps_that_it_looks_at(clip, tmp_path, monkeypatch):
+    made, apply = [], Refine.apply
+    monkeypatch.setattr(Refine, "apply", lambda step, frame: made.append(frame.number) or apply(step, frame))
+    vidsal.crop(clip, tmp_path / "fresh.mp4", aspect="9:16", save_path=tmp_path / "fresh.json")
+    assert made == [0, 5, 10, 15, 20]
+    vidsal.analyze(clip, tmp_path / "a.mkv")
+    assert made[5:] == list(range(24))
+    vidsal.crop(clip, tmp_path / "stored.json", aspect="9:16", analysis=tmp_path / "a.mkv")
+    assert (tmp_path / "stored.json").read_text() == (tmp_path / "fresh.json").read_text()

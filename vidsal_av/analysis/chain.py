@@ -7,18 +7,15 @@ from dataclasses import fields, replace
 from fractions import Fraction
 from typing import Any
 
-import cv2
-import numpy as np
-
 from vidsal_av.core.errors import OptionError
-from vidsal_av.core.frame import PRESENCE, SOUND, SUBJECTS, Frame
+from vidsal_av.core.frame import SOUND, SUBJECTS, Frame
 from vidsal_av.core.options import FileName
 from vidsal_av.render.drawable import DrawableFrame
-from vidsal_av.vision.arrays import Array, fit_long_side, peak_level, resize, size_of
 
 from .chain_file import load_filters
 from .cutting import ADDED_CUT
-from .intake import SIDE, VISIBILITY, Decoded, Intake
+from .intake import Decoded, Intake
+from .maps import MapMaker
 from .order import check_order
 from .steering import with_steering
 from .step import Filter
@@ -52,7 +49,10 @@ class Chain:
         self._intake: Intake | None = None
         self._shot, self._ids_before, self._highest_id = -1, 0, 0
         check_order(self.filters)
-        self._steps = tuple(with_steering(self.filters))
+        self._maps = MapMaker(with_steering(self.filters))
+        self._steps = self._maps.other_filters
+        self.maps_every_frame = True
+        """Otherwise only sampled frames get a map of their own, and the rest repeat the last."""
 
     @classmethod
     def load(
@@ -129,14 +129,10 @@ class Chain:
             self._shot += frame.starts_shot
             if frame.starts_shot and ADDED_CUT not in frame:
                 self._ids_before = self._highest_id
-            saliency = frame.map
-            if not saliency.size:  # A stored analysis is finished already.
-                frame = self._with_lasting_ids(frame)
-                saliency = _map_of(frame)
-            if PRESENCE not in frame:
-                frame = frame.with_signal(PRESENCE, round(peak_level(saliency), 3))
+            if not frame.map.size:  # A stored analysis is finished already.
+                frame = self._maps.with_map(self._with_lasting_ids(frame), self.maps_every_frame)
             known = {name: getattr(frame, name) for name in _FIELDS}
-            known.update(shot=self._shot, map=saliency)
+            known["shot"] = self._shot
             finished.append(DrawableFrame(**known))
         if ended:
             self._intake, self._shot, self._highest_id = None, -1, 0
@@ -149,14 +145,6 @@ class Chain:
         subjects = tuple(replace(each, id=each.id + self._ids_before) for each in frame.subjects)
         self._highest_id = max(self._highest_id, *(each.id for each in subjects))
         return frame.with_signal(SUBJECTS, subjects)
-
-
-def _map_of(frame: Frame) -> Array:
-    """The saliency over the whole picture, at the size and the 256 levels that a stored analysis has."""
-    levels = np.zeros(fit_long_side(*frame.size, SIDE, 2)[::-1], np.uint8)
-    inside = frame.area.of(levels)
-    inside[:] = cv2.convertScaleAbs(resize(frame.saliency, size_of(inside)), alpha=255 * frame[VISIBILITY])
-    return levels / np.float32(255)
 
 
 def _stages(filters: Sequence[Filter]) -> list[list[Filter]]:

@@ -1,7 +1,7 @@
 """Adds the cuts that a user has named."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
@@ -23,9 +23,16 @@ class Cuts(Step):
         self._last = inf
 
     def apply(self, frame: Frame) -> Frame:
-        return self.marked(frame)
+        return self._marked(frame)
 
-    def marked[Seen: Observation](self, seen: Seen) -> Seen:
+    def added_to(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+        """For an analysis that is finished already, and so has numbered its shots."""
+        shot = -1
+        for seen in map(self._marked, observations):
+            shot += seen.starts_shot
+            yield seen if seen.shot == shot else replace(seen, shot=shot)
+
+    def _marked[Seen: Observation](self, seen: Seen) -> Seen:
         is_cut = bisect_right(self._times, self._last) < bisect_right(self._times, seen.time)
         self._last = seen.time
         return replace(seen, starts_shot=True).with_signal(ADDED_CUT, True) if is_cut and not seen.starts_shot else seen

@@ -21,7 +21,7 @@ STARTS_SHOT = Key[bool]("starts_shot")
 class Filter(Protocol):
     """A filter is one stage of a chain. It gives back each frame once and in order, and forgets all at `flush`.
 
-    It may also have `fills_skipped`, `keeps_attention` and `starts_thread`, as `Step` describes them.
+    It may also have `fills_skipped`, `keeps_attention`, `finishes_map` and `starts_thread`, as `Step` describes them.
     """
 
     @property
@@ -65,6 +65,8 @@ class Step:
     """Set this if the filter gives skipped frames their saliency and their carried signals."""
     keeps_attention = False
     """Set this if the filter only tidies the map. Otherwise, a change to the map also moves the crop."""
+    finishes_map = False
+    """Set this if the filter changes only the map and remembers nothing. Last in a chain, it skips unwanted maps."""
     starts_thread = False
     """Set this if the filter is so costly that it and those after it need a thread of their own."""
 

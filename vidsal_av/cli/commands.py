@@ -78,7 +78,8 @@ def _batch_command(name: str) -> click.Command:
         return from_flat(batch, {key: given[key] for key in own & given.keys()} | arguments)
 
     inputs = click.Argument(["inputs"], type=_PATH, nargs=-1, required=True)
-    parameters = [inputs, _output("FOLDER", "The folder to write into."), *_options(batch), *_options(job_class(name))]
+    others = [option for option in _options(job_class(name)) if option.name not in own]
+    parameters = [inputs, _output("FOLDER", "The folder to write into."), *_options(batch), *others]
     return _command(name, batch, parameters, make)
 
 

@@ -35,7 +35,9 @@ SUBJECTS: Key[tuple[Subject, ...]] = Key("subjects", hold, tuple[Subject, ...])
 CERTAINTY = Key[float]("certainty", hold, float)
 """0..1: how far the map can be trusted, given that it shows something."""
 PRESENCE = Key[float]("presence", stored_as=float)
-"""Kept with a finished map, so that it is known without reading that."""
+"""Measured on each sampled frame's map, so that it is known without making or reading the others."""
+SAMPLED = Key[bool]("sampled", stored_as=bool)
+"""Marks the few frames a second that a plan looks at. They have a map of their own even where the rest have none."""
 UNREAD_MAP = Key[Callable[[], Array]]("unread_map")
 """Gives the map of an observation that has none yet."""
 MARKS_IN_BARS = Key[tuple[Box, ...]]("marks_in_bars", stored_as=tuple[Box, ...])

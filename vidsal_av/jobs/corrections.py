@@ -19,7 +19,8 @@ from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.rooms import check_room_for
 from vidsal_av.reframe.samples import core_of
 
-from .job import Analysing, Job
+from .job import Analysing
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +33,7 @@ class Following(Options):
         super().__post_init__()
         self._wishes()
 
-    def follower(self, job: Job[Any], session: Session, framings: Sequence[Framing] = ()) -> Follower:
+    def follower(self, job: WholeJob[Any], session: Session, framings: Sequence[Framing] = ()) -> Follower:
         """A click holds for its shot from the start, so the analysis is gone through once beforehand.
 
         With `framings` it serves their crops, which must have room for what is followed. Otherwise it serves masks.
@@ -49,7 +50,7 @@ class Following(Options):
             return (frame for frame, _ in upright(session.reader.frames(span), session.info.pixel_aspect))
 
         shots = shots_of(_as_listed(job, wishes).numbered_observations(session))
-        session.shots.clear()  # The job proper counts them again.
+        session.begin_again()
         follower = Follower(trails_of(wishes, shots, pictures), isolates=not framings)
         for framing in framings:
             _check_fits(follower, [moment for shot in shots for moment in shot], framing)
@@ -59,7 +60,7 @@ class Following(Options):
         return [parse_follow(str(text)) for text in self.follow]
 
 
-def _as_listed(job: Job[Any], wishes: Sequence[Number | Click]) -> Job[Any]:
+def _as_listed(job: WholeJob[Any], wishes: Sequence[Number | Click]) -> WholeJob[Any]:
     """The job, with the analysis by which `vidsal subjects` numbers."""
     usual = (Analysing.chain, parameters_of(type(job))["chain"].default)
     if job.analysing.chain in usual and not job.analysing.model:

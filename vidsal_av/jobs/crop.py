@@ -15,13 +15,15 @@ from vidsal_av.export.formats import PATH_KINDS, PROJECTS
 from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of, path_of
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
-from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, plan_all, planner_lookahead
+from vidsal_av.pipeline.delay import overflow
+from vidsal_av.pipeline.pairing import paired
+from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, plan_all, planned, planner_lookahead
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output, Sink
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.path import CropPath, Doubt
-from vidsal_av.reframe.planner import Planner
+from vidsal_av.reframe.planner import Planner, usual_lookahead
 from vidsal_av.reframe.view import View
 from vidsal_av.render.crop import Crop, Cropper
 from vidsal_av.render.emphasis import Strength
@@ -30,11 +32,12 @@ from vidsal_av.vision.arrays import Size
 
 from .corrections import Following
 from .delivery import Streaming
-from .job import Job
 from .projects import NEEDS_A_FILE, Projects
 from .reviewing import Review
+from .whole import WholeJob
 
 _IDLE_IN_PADDING = {"follow", "ignore", "zoom"}
+_MOST_OVERFLOW = 0.25  # Rather than let more of the frames wait on disk for the plan, the video is decoded twice.
 Paths = dict[str, CropPath]
 """By the label of each output."""
 
@@ -59,7 +62,7 @@ class CropResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CropJob(Job[CropResult]):
+class CropJob(WholeJob[CropResult]):
     """Reframe a video or image around its subject. Named as for --save-path, the output is only the plan.
 
     Example: vidsal crop talk.mp4 -o short.mp4 --aspect 9:16
@@ -140,14 +143,20 @@ class CropJob(Job[CropResult]):
         sinks = [
             self._sink(session, label, partial(_planned, *variant)) for label, variant in variants.items() if renders
         ]
-        if sinks or review:
-            session.render(
-                chain,
-                [*sinks, review.sink] if review else sinks,
-                lambda frames: Reframer(planners).run(map(follow, frames)),
-            )
+        sinks += [review.sink] if review else []
+        emphasises = renders and self._strength(Output(self.output, self.encoding)) > 0
+        # A correction can start a shot of the path on any frame, and that frame's map is then looked at.
+        chain.maps_every_frame = bool(emphasises or self.following.follow or self.cut or self.crop.spans())
+        analysing = session, chain_lookahead(self.lookahead), chain.maps_every_frame
+        held_seconds = usual_lookahead(self.crop) if self.lookahead is None else self.lookahead
+        is_too_large = overflow(session.info, held_seconds) > _MOST_OVERFLOW
+        if not sinks:
+            plan_all(planners, map(follow, self.observations(*analysing)))
+        elif found := self.observations_apart(*analysing, shows_numbers=bool(review), must_be_apart=is_too_large):
+            views = session.relay(planned(planners, map(follow, found)))
+            session.render(None, sinks, lambda frames: paired(frames, views, emphasises))
         else:
-            plan_all(planners, map(follow, self.observations(session, chain_lookahead(self.lookahead))))
+            session.render(chain, sinks, lambda frames: Reframer(planners).run(map(follow, frames)))
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
         fingerprint = session.fingerprint() if any(kind == "json" for _, kind in self._path_files()) else ""
         for label, path in paths.items():
@@ -168,8 +177,10 @@ class CropJob(Job[CropResult]):
         paths = {label: saved.at_size(size) for label, (_, size) in self.crop.variants().items()}
         if renders:
             sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items()]
-            needs_map = self._strength(Output(self.output, self.encoding))
-            session.render(self.chain_for(session, self.lookahead) if needs_map else None, sinks)
+            if self._strength(Output(self.output, self.encoding)):
+                self.render(session, sinks)
+            else:
+                session.render(None, sinks)
         return paths
 
     def _sink(self, session: Session, label: str, view_of: Callable[[Frame], View]) -> Sink:

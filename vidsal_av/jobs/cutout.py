@@ -15,11 +15,12 @@ from vidsal_av.render.cutout import Cutout
 
 from .corrections import Following
 from .delivery import Sizing
-from .job import Analysing, Job
+from .job import Analysing
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
-class CutoutJob(Job[Result]):
+class CutoutJob(WholeJob[Result]):
     """Cut the subject out: with alpha (.webm, .mov, .mkv, PNGs), or over another background.
 
     Example: vidsal cutout clip.mp4 -o subject.webm
@@ -47,5 +48,5 @@ class CutoutJob(Job[Result]):
             )
         sinks = self.sizing.sinks(session, self.look.renderer(), output)
         follow = self.following.follower(self, session)
-        session.render(self.chain_for(session, self.lookahead), sinks, partial(map, follow))
+        self.render(session, sinks, partial(map, follow))
         return self.result(session)

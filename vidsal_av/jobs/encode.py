@@ -19,7 +19,7 @@ from vidsal_av.render.emphasis import Emphasis
 from .comparison import Comparison, Quality
 from .corrections import Following
 from .delivery import Sizing, Streaming
-from .job import Job
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class EncodeResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncodeJob(Job[EncodeResult]):
+class EncodeJob(WholeJob[EncodeResult]):
     """Encode the same video with more of its bits on the subject (x264, x265 or VP9).
 
     Example: vidsal encode clip.mp4 -o small.mp4 --crf 28 --report
@@ -66,14 +66,13 @@ class EncodeJob(Job[EncodeResult]):
             raise OptionError(f"encode writes video, not images such as {name_of(self.output)}")
         sink, *others = self.sizing.sinks(session, None, output)
         follow = self.following.follower(self, session)
-        chain = self.chain_for(session, self.lookahead)
         if not self.report:
-            session.render(chain, [sink, *others], partial(map, follow))
+            self.render(session, [sink, *others], partial(map, follow))
             return EncodeResult(**vars(self.result(session)))
         if others or not (session.info.seekable and isinstance(sink.target, Path)):
             raise OptionError("report reads the input and output again, so each must be one file")
         with writing(name_of(self.output)), closing(Comparison(session, sink, output, sink.target)) as comparison:
-            session.render(chain, [sink], lambda frames: comparison.noting_subjects(map(follow, frames)))
+            self.render(session, [sink], lambda frames: comparison.noting_subjects(map(follow, frames)))
             result = self.result(session)
             emphasised, plain = comparison.qualities()
         if abs(plain.video_bytes / emphasised.video_bytes - 1) > 0.03:

@@ -9,11 +9,11 @@ from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
 from vidsal_av.render.heatmap import Heatmap
 
-from .job import Job
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
-class HeatmapJob(Job[Result]):
+class HeatmapJob(WholeJob[Result]):
     """Write the saliency map alone, in colour, with the source's sound.
 
     Example: vidsal heatmap clip.mp4 -o heat.mp4 --colormap inferno
@@ -24,5 +24,5 @@ class HeatmapJob(Job[Result]):
 
     def work(self, session: Session) -> Result:
         sink = session.sink(self.look, Output(self.output, self.encoding, shows_source=False))
-        session.render(self.chain_for(session, self.lookahead), [sink])
+        self.render(session, [sink])
         return self.result(session)

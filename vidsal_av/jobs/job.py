@@ -3,7 +3,7 @@
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.chain_file import built_in_chains
 from vidsal_av.analysis.cutting import Cuts
 from vidsal_av.analysis.stored.reading import StoredAnalysis
 from vidsal_av.analysis.stored.replay import Replay
 from vidsal_av.core.declarations import parameters_of
 from vidsal_av.core.errors import CancelledError, OptionError, TruncatedError, VidsalError
-from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import (
     FileName,
     Options,
@@ -29,7 +29,6 @@ from vidsal_av.core.options import (
     python_option,
 )
 from vidsal_av.media.names import Destination, Source, name_of
-from vidsal_av.media.pixels.upright import shown_size, upright
 from vidsal_av.media.read.sequence import files_of
 from vidsal_av.media.read.sources import Opening
 from vidsal_av.media.span import Span, instant
@@ -56,6 +55,13 @@ class Analysing(Options):
         """What a stored analysis says that it was made by."""
         chain = "own" if isinstance(self.chain, Chain) else Path(self.chain).name
         return f"{chain} with {Path(self.model).name}" if self.model else chain
+
+    def portable(self) -> Analysing:
+        """Gives the same with its files' whole paths, which mean the same to a process in another folder."""
+        chain = self.chain
+        if not (isinstance(chain, Chain) or (isinstance(chain, str) and chain.strip().lower() in built_in_chains())):
+            chain = Path(chain).absolute()
+        return Analysing(chain=chain, model=self.model and Path(self.model).absolute())
 
     def new_chain(self, lookahead: float | None = None) -> Chain:
         """Filters have state, so a chain that the caller made is copied."""
@@ -135,17 +141,17 @@ class Job[Report: Result](Options):
                     if cancel.is_set() and not session.shots:
                         raise CancelledError("cancelled") from None
                     raise
-                truncated = session.reader.truncated or session.stalled
+                truncated = session.found.truncated or session.stalled
         for warning in result.warnings:
             log.warning(warning)
-        read = f"{session.reader.seconds_read - self.span.start:.1f} s"
+        read = f"{session.found.seconds_read - self.span.start:.1f} s"
         if session.info.live and cancel.is_set():
             raise CancelledError(
                 f"stopped: {name_of(self.output)} holds {read} ({result.frames} frames)", result.outputs
             )
         if truncated:
             duration = session.length
-            stated = f" of {duration:.1f} s" if duration and duration > session.reader.seconds_read else ""
+            stated = f" of {duration:.1f} s" if duration and duration > session.found.seconds_read else ""
             raise TruncatedError(
                 f"{session.info.name} is cut short: {read}{stated} ({result.frames} frames) "
                 f"could be read, and were written to {name_of(self.output)}",
@@ -154,25 +160,11 @@ class Job[Report: Result](Options):
         return result
 
     def chain_for(self, session: Session, lookahead: float | None) -> Chain:
-        stored = self._stored(session)
+        return self._chain_with(self._stored(session), session, lookahead)
+
+    def _chain_with(self, stored: StoredAnalysis | None, session: Session, lookahead: float | None) -> Chain:
         filters = [Replay(stored)] if stored else self.analysing.new_chain(lookahead).filters
         return Chain([*filters, *([self._cuts()] if self.cut else [])], pixel_aspect=session.info.pixel_aspect)
-
-    def observations(
-        self, session: Session, lookahead: float | None, span: Span | None = None
-    ) -> Iterator[Observation]:
-        """For work that needs no pixels. With a stored analysis, the source is not decoded."""
-        if not (stored := self._stored(session)):
-            return session.frames(self.chain_for(session, lookahead), span)
-        stored.check_spans(self.span, session.info.duration)
-        size = stored.facts.size or shown_size(*next(upright(session.reader.frames(), session.info.pixel_aspect)))
-        return session.noted(map(self._cuts().marked, stored.observations(size, self.span)))
-
-    def numbered_observations(self, session: Session) -> Iterator[Observation]:
-        """Those of the job's span, with subjects numbered as in an analysis from the very start."""
-        if self.analysis or not self.span.start or not session.info.seekable:
-            return self.observations(session, None)
-        return self.observations(session, None, Span(0, self.span.end))
 
     def check_time(self, name: str, span: Span, session: Session) -> None:
         """Refuses an option whose time will never come."""

@@ -1,13 +1,13 @@
 """`vidsal mask`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from vidsal_av.core.errors import OptionError
-from vidsal_av.core.frame import Observation
+from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.core.options import group, option
 from vidsal_av.core.subject import Subject
 from vidsal_av.media.names import kind_of
@@ -15,6 +15,7 @@ from vidsal_av.media.span import ALL_OF_IT
 from vidsal_av.media.write.encoding import Encoding
 from vidsal_av.media.write.images import IMAGE_KINDS
 from vidsal_av.media.write.remux import Carrying
+from vidsal_av.pipeline.pairing import paired
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.pipeline.sink import Output
@@ -24,11 +25,11 @@ from vidsal_av.vision.box import WHOLE, Box
 from vidsal_av.vision.subjects import Part, parts_of
 
 from .corrections import Following
-from .job import Job
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
-class MaskJob(Job[Result]):
+class MaskJob(WholeJob[Result]):
     """Write the map as a lossless gray video (.mkv), numbered images (masks/%05d.png) or boxes (.jsonl).
 
     Example: vidsal mask clip.mp4 -o mask.mkv --threshold 0.5
@@ -51,14 +52,14 @@ class MaskJob(Job[Result]):
             output = Output(self.output, self.encoding, carrying, is_mask=True, square_pixels=True)
             sink = session.sink(self.look.renderer(), output)
             follow = self.following.follower(self, session)
-            session.render(self.chain_for(session, self.lookahead), [sink], partial(map, follow))
+            self.render(session, [sink], partial(map, follow))
         return self.result(session)
 
     def _write_boxes(self, session: Session) -> None:
         threshold = 0.5 if self.look.threshold is None else self.look.threshold
         follow = self.following.follower(self, session)
         if self.following.follow:  # Parting a person from others takes the pixels.
-            observations: Iterable[Observation] = session.frames(self.chain_for(session, self.lookahead))
+            observations: Iterable[Observation] = self._numbered_frames(session)
         else:
             observations = self.observations(session, self.lookahead)
         with session.staging.opened(self.output) as file:
@@ -70,6 +71,11 @@ class MaskJob(Job[Result]):
                 subjects = [_subject(subject, seen.size) for subject in seen.subjects]
                 file.write(json.dumps(line | {"boxes": boxes, "subjects": subjects}).encode() + b"\n")
                 file.flush()
+
+    def _numbered_frames(self, session: Session) -> Iterator[Frame]:
+        if found := self.observations_apart(session, self.lookahead, True, shows_numbers=True):
+            return session.noted(paired(session.pictures(), found, True))
+        return session.frames(self.chain_for(session, self.lookahead))
 
 
 def _pixels(box: Box, size: Size) -> dict[str, int]:

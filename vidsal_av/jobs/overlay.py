@@ -12,11 +12,11 @@ from vidsal_av.pipeline.sink import Output
 from vidsal_av.render.overlay import Overlay
 
 from .delivery import Sizing
-from .job import Job
+from .whole import WholeJob
 
 
 @dataclass(frozen=True, kw_only=True)
-class OverlayJob(Job[Result]):
+class OverlayJob(WholeJob[Result]):
     """Draw the saliency map over a video, keeping its sound and other tracks.
 
     Example: vidsal overlay clip.mp4 -o out.mp4 --style spotlight
@@ -31,5 +31,5 @@ class OverlayJob(Job[Result]):
 
     def work(self, session: Session) -> Result:
         sinks = self.sizing.sinks(session, self.look, Output(self.output, self.encoding, Carrying.OTHER_PICTURES))
-        session.render(self.chain_for(session, self.lookahead), sinks)
+        self.render(session, sinks)
         return self.result(session)

@@ -21,7 +21,7 @@ from vidsal_av.stills.roster import ListedSubject, Stretches, roster_of
 from vidsal_av.stills.sheet import clock_time, contact_sheet
 from vidsal_av.vision.arrays import Array, fit_long_side
 
-from .job import Job
+from .whole import WholeJob
 
 _TILE, _COLUMNS = 220, 6
 _MOST_NOTES = 20
@@ -44,7 +44,7 @@ class SubjectsResult(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SubjectsJob(Job[SubjectsResult]):
+class SubjectsJob(WholeJob[SubjectsResult]):
     """List each shot's subjects, numbered for --follow, with when they show and speak: as a sheet or as JSON.
 
     Example: vidsal subjects talk.mp4 -o sheet.jpg

@@ -9,11 +9,21 @@ import numpy as np
 
 from vidsal_av.core.frame import Frame
 from vidsal_av.media.pixels.planes import blank_like, byte_size, planes
+from vidsal_av.media.read.info import SourceInfo
 from vidsal_av.media.spool import Spool
 from vidsal_av.vision.arrays import Size
 
 MOST_BYTES = 400_000_000
 _NO_ARRAY = np.empty(0, np.float32)
+
+
+def overflow(source: SourceInfo, seconds: float) -> float:
+    """Says what share of its frames would wait on disk, were they held for so long."""
+    codec = source.video.codec_context if source.video else None
+    if not (codec and codec.format):
+        return 0
+    held = codec.width * codec.height * codec.format.padded_bits_per_pixel / 8 * float(source.rate) * seconds
+    return 1 - MOST_BYTES / max(held, MOST_BYTES)
 
 
 class DelayLine:

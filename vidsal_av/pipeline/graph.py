@@ -53,6 +53,7 @@ class Graph:
             rate=chain.rate if rate is None else rate,
             array_format=array_format or chain.array_format,
         )
+        self._chain.maps_every_frame = not isinstance(output, Crop) or bool(output.spans())
         self._reframer: Reframer | None = None
         self._renderer: Renderer
         if isinstance(output, Crop):

@@ -1,5 +1,7 @@
 """Joins planners, which see only observations, to the frames that wait for them."""
 
+import itertools
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from vidsal_av.analysis.chain import Chain
@@ -30,6 +32,16 @@ def plan_all(planners: Sequence[Planner], observations: Iterable[Observation]) -
             planner.push(seen)
     for planner in planners:
         planner.flush()
+
+
+def planned(planners: Sequence[Planner], observations: Iterable[Observation]) -> Iterator[Observation]:
+    """Gives each observation its VIEWS. It holds no picture, so no frame has to wait for the plan."""
+    waiting: deque[Observation] = deque()
+    for seen in itertools.chain(observations, [None]):
+        waiting += [seen] if seen else []
+        settled = [planner.push(seen) if seen else planner.flush() for planner in planners]
+        for time in settled[0]:
+            yield waiting.popleft().with_signal(VIEWS, [planner.view(time) for planner in planners])
 
 
 class Reframer:

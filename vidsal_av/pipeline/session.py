@@ -1,10 +1,11 @@
 """The way from decoder to muxer."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -14,7 +15,7 @@ from vidsal_av.analysis.shot import Shot, extend_shots
 from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.media.names import Source
 from vidsal_av.media.read.fingerprint import Fingerprint
-from vidsal_av.media.read.info import NOTHING, Passthrough, SourceInfo
+from vidsal_av.media.read.info import NOTHING, Passthrough, Reader, SourceInfo
 from vidsal_av.media.read.sources import Opening, open_reader
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.remux import Carrying
@@ -23,17 +24,26 @@ from vidsal_av.render.look import Renderer
 
 from .result import Progress, Result
 from .sink import Output, Sink, Surroundings
-from .threads import Stages, unless_cancelled
+from .threads import Stages, queue_depth, unless_cancelled
 
 
 class _Closes(Protocol):
     def close(self) -> None: ...
 
 
-_QUEUED_PIXELS = 15_000_000  # Between two threads: seven frames of 1080p.
 _QUEUED_PICTURES = 3
 _QUEUED_PACKETS = 32
 _STALLED_SECONDS = 10
+
+
+@dataclass
+class Tally:
+    """What the pieces of an analysis have found so far. It stands in for what the session's own reader would."""
+
+    seconds_analysed: float = 0
+    seconds_read: float = 0
+    damaged: int = 0
+    truncated: bool = False
 
 
 class Session:
@@ -55,7 +65,9 @@ class Session:
         self.span, self.staging, self._progress, self._cancel = span, staging, progress, cancel
         open = partial(open_reader, source, opening, low_delay, self._until_stopped)
         self.reader = unless_cancelled(open, cancel, lambda reader: reader.close())
-        self.stages = Stages(None if self.info.live else cancel)
+        self.in_pieces: Tally | None = None
+        self._thread, self._time_reached = threading.current_thread(), span.start
+        self.stages = Stages(None if self.info.live else cancel, self.report_waiting)
         self.length = span.length(self.info.duration)
         self.shots: list[Shot] = []
         self.stalled = False
@@ -70,6 +82,20 @@ class Session:
     @property
     def info(self) -> SourceInfo:
         return self.reader.info
+
+    @property
+    def found(self) -> Tally | Reader:
+        """Says how far the source was read, and what was wrong with it."""
+        return self.in_pieces if self.in_pieces and not self.reader.truncated else self.reader
+
+    def begin_again(self) -> None:
+        """Forgets a first pass over the source."""
+        self.shots.clear()
+        self.in_pieces, self._time_reached = None, self.span.start
+
+    def relay[T](self, items: Iterable[T]) -> Iterator[T]:
+        """Gives the same frames, made on another thread."""
+        return self.stages.ahead(items, queue_depth(self.info))
 
     def fingerprint(self) -> str:
         """The source's, to store once it has been read."""
@@ -119,24 +145,24 @@ class Session:
 
     def frames(self, chain: Chain | None, analysed: Span | None = None) -> Iterator[Frame]:
         """The frames of the job's span. The chain may be run from earlier, over what is `analysed`."""
-        frames = self._analysed(chain, NOTHING, analysed)
-        return self.noted(_from(frames, self.span.start) if analysed else frames)
+        return self.noted(self._analysed(chain, NOTHING, analysed), from_earlier=bool(analysed))
+
+    def pictures(self) -> Iterator[Frame]:
+        """Gives the frames of the job's span, upright but not analysed or counted."""
+        return self._analysed(None, NOTHING)
 
     def _analysed(self, chain: Chain | None, passthrough: Passthrough, span: Span | None = None) -> Iterator[Frame]:
         """Decoding and each of the chain's stages get a thread. With no chain, frames are only turned upright."""
-        pixels = self.info.video.codec_context.width * self.info.video.codec_context.height if self.info.video else 0
-        depth = min(max(_QUEUED_PIXELS // max(pixels, 1), 2), 32) if pixels else 2
-        on_own_thread = partial(self.stages.ahead, depth=depth)
         decoded: Any = self.reader.read(span or self.span, chain is not None and chain.listens, passthrough)
-        decoded = self.stages.ahead(decoded, 2 * depth)
+        decoded = self.stages.ahead(decoded, 2 * queue_depth(self.info))
         if chain is None:
-            return on_own_thread(unanalysed(decoded, self.info.pixel_aspect))
+            return self.relay(unanalysed(decoded, self.info.pixel_aspect))
         chain.pixel_aspect = self.info.pixel_aspect
-        return on_own_thread(chain.run(decoded, relay=on_own_thread))
+        return self.relay(chain.run(decoded, self.relay))
 
-    def noted[Seen: Observation](self, stream: Iterable[Seen]) -> Iterator[Seen]:
-        """The same, counted into `shots` and reported as progress."""
-        for seen in stream:
+    def noted[Seen: Observation](self, stream: Iterable[Seen], from_earlier: bool = False) -> Iterator[Seen]:
+        """The same, counted into `shots` and reported as progress. What is `from_earlier` is cut to the span."""
+        for seen in _from(stream, self.span.start) if from_earlier else stream:
             self._note(seen)
             yield seen
 
@@ -146,11 +172,20 @@ class Session:
         self.report_progress(seen.time + seen.duration)
 
     def report_progress(self, time: float) -> None:
+        """In pieces, analysing counts for one half of the work, and going through the result for the other."""
+        self._time_reached, done = time, time - self.span.start
+        if self.in_pieces:
+            done = (done + min(self.in_pieces.seconds_analysed, self.length or math.inf)) / 2
         if self._progress:
-            self._progress(Progress(time - self.span.start, self.length))
+            self._progress(Progress(done, self.length))
+
+    def report_waiting(self) -> None:
+        """Pieces get on while the caller waits for the first of them. Only the caller's own thread tells it so."""
+        if self.in_pieces and threading.current_thread() is self._thread:
+            self.report_progress(self._time_reached)
 
     def result(self, output_name: str, also_lost: Iterable[str] = ()) -> Result:
-        reader, warnings = self.reader, []
+        reader, warnings = self.found, []
         unread = self.info.left_out if self._carries_tracks else ()
         if lost := list(dict.fromkeys([*unread, *(name for sink in self._sinks for name in sink.lost), *also_lost])):
             warnings.append(f"left out of {output_name}: {', '.join(lost)}")
@@ -174,7 +209,7 @@ class Session:
         return self.stages.ahead(packets, _QUEUED_PACKETS, is_over)
 
 
-def _from(frames: Iterable[Frame], start: float) -> Iterator[Frame]:
+def _from[Seen: Observation](frames: Iterable[Seen], start: float) -> Iterator[Seen]:
     """Those that show from that time on, numbered as if the stream began there."""
     first = None
     for frame in frames:

@@ -13,9 +13,17 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from vidsal_av.core.errors import CancelledError
+from vidsal_av.media.read.info import SourceInfo
 
 _POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 1.0
+_QUEUED_PIXELS = 15_000_000  # Between two threads: seven frames of 1080p.
+
+
+def queue_depth(source: SourceInfo) -> int:
+    """Says how many of its frames may wait between two threads."""
+    pixels = source.video.codec_context.width * source.video.codec_context.height if source.video else 0
+    return min(max(_QUEUED_PIXELS // pixels, 2), 32) if pixels else 2
 
 
 def check_cancel(cancel: threading.Event | None) -> None:
@@ -65,8 +73,8 @@ def interrupt_sets(event: threading.Event | None) -> Iterator[None]:
 class Stages:
     """The threads of one job. An error in any of them reaches the caller, and `stop` ends them all."""
 
-    def __init__(self, cancel: threading.Event | None) -> None:
-        self._cancel, self._stopped = cancel, threading.Event()
+    def __init__(self, cancel: threading.Event | None, while_waiting: Callable[[], None] = lambda: None) -> None:
+        self._cancel, self._stopped, self._while_waiting = cancel, threading.Event(), while_waiting
         self._threads: list[threading.Thread] = []
 
     def check(self) -> None:
@@ -107,7 +115,7 @@ class Stages:
         if not isinstance(item, StopIteration):
             raise item
 
-    def stop(self, then: Callable[[], None] = lambda: None) -> None:
+    def stop(self, then: Callable[[], None] = lambda: None, patience: float | None = _PATIENCE_SECONDS) -> None:
         """Call `then` once no thread runs. A thread stuck on a silent pipe does not hold up the caller."""
         self._stopped.set()
 
@@ -118,13 +126,14 @@ class Stages:
 
         joiner = threading.Thread(target=join, name="vidsal", daemon=True)
         joiner.start()
-        joiner.join(_PATIENCE_SECONDS)
+        joiner.join(patience)
 
     def _retry[T](self, operation: Callable[..., T], *arguments: object) -> T:
         while True:
             self.check()
             with suppress(queue.Full, queue.Empty):
                 return operation(*arguments, timeout=_POLL_SECONDS)
+            self._while_waiting()
 
 
 class _Pools:

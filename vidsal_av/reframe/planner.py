@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from math import inf
 
-from vidsal_av.core.frame import FOLLOWED, Frame, Observation
+from vidsal_av.core.frame import FOLLOWED, SAMPLED, Frame, Observation
 from vidsal_av.vision.box import Box
 from vidsal_av.vision.every import Every
 
@@ -36,14 +36,17 @@ class _Waiting:
     sample: Sample | None = None
 
 
+def usual_lookahead(framing: Framing) -> float:
+    return _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else _LOOKAHEAD_SECONDS[framing.fit]
+
+
 class Planner:
     """Each observation's time is settled, in order, once `lookahead` seconds have followed it."""
 
     def __init__(self, framing: Framing, lookahead: float | None = None, weights: Weights | None = None) -> None:
         self._framing = framing
         self._weights = weights or Weights()
-        usual = _STILL_LOOKAHEAD_SECONDS if framing.camera == "still" else _LOOKAHEAD_SECONDS[framing.fit]
-        self._lookahead = usual if lookahead is None else lookahead
+        self._lookahead = usual_lookahead(framing) if lookahead is None else lookahead
         self._waiting: deque[_Waiting] = deque()
         self._unsampled: deque[_Waiting] = deque()
         self._rooms: Rooms | None = None
@@ -113,7 +116,7 @@ class Planner:
             followed = {each.id for each in seen.get(FOLLOWED, ())}
             is_cut = seen.starts_shot or not self._newest or (room, followed) != (self._newest[0].room, self._newest[1])
             self._clock = Every(1 / SAMPLE_SECONDS) if is_cut else self._clock
-            if self._clock.is_due(seen.time):
+            if seen.get(SAMPLED, self._clock.is_due(seen.time)) or is_cut:
                 since = SAMPLE_SECONDS if is_cut or not self._newest else seen.time - self._newest[0].time
                 frame.sample = self._sample(seen, min(since, _LONGEST_SAMPLE_SECONDS), is_cut, room)
                 self._newest = frame.sample, followed

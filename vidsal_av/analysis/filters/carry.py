@@ -60,7 +60,8 @@ class Carry(Step):
     def push(self, frame: Frame) -> list[Frame]:
         past = self._own(frame)
         if self._last:
-            past = self._last[1].moved(frame[FLOW].offsets, self._fading(frame)).joined(past)
+            before, flow = self._last[1], frame[FLOW]
+            past = (before.moved(flow.offsets, self._fading(frame)) if flow.interval else before).joined(past)
             frame = _with_carried_signals(frame, self._last[0]) if frame.get(SKIPPED, False) else frame
         self._last = frame, past or _Evidence(np.zeros(frame[GRAY].shape, np.float32), 1e-30)
         self._held.append(self._last)
@@ -78,10 +79,12 @@ class Carry(Step):
         ready, future = [], None
         for index, (frame, past) in reversed(list(enumerate(self._held))):
             if index < count:
-                ready.append(replace(frame.with_signal(SKIPPED, False), saliency=past.joined(future).saliency))
+                saliency, drift = past.joined(future).saliency, frame[FLOW].drift
+                saliency = saliency if drift is None else warp(saliency, drift)
+                ready.append(replace(frame.with_signal(SKIPPED, False), saliency=saliency))
             own = self._own(frame)
             future = own.joined(future) if own else future
-            if future and index:
+            if future and index and frame[FLOW].interval:
                 future = future.moved(self._forward_flow(frame), self._fading(frame))
         for frame in ready:
             self._forward.pop(frame.number, None)

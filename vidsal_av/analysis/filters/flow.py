@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from vidsal_av.analysis.intake import GRAY
-from vidsal_av.analysis.step import Step
+from vidsal_av.analysis.step import SKIPPED, Positive, Step
 from vidsal_av.core.frame import Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.core.options import Unit
@@ -33,6 +33,8 @@ class FrameFlow:
     """The offsets span this many seconds, or 0 where there is no flow."""
     peak_speed: float = 0
     """The fastest parts have lately moved at this speed, in long sides of the picture a second."""
+    drift: Array | None = None
+    """A frame that gets no flow of its own has these likely offsets from the last one that did."""
 
     @property
     def velocity(self) -> Array:
@@ -52,6 +54,7 @@ class Flow(Step):
     A change of exposure is allowed for overall, or with `local_light` in each patch.
     The last velocity is extrapolated until the fastest parts would have moved `coast` long sides or
     something starts to move.
+    With `per_second`, no more frames a second than that get flow. Those between are skipped, for `carry` to fill in.
     """
 
     fine: bool = False
@@ -61,9 +64,10 @@ class Flow(Step):
     local_light: bool = False
     peek: bool = True
     coast: Unit = 0
-    adds = (FLOW,)
+    per_second: Positive | None = None
 
     def __post_init__(self) -> None:
+        self.adds = (FLOW, SKIPPED) if self.per_second else (FLOW,)
         self.lookahead_frames = int(self.peek)
         self.forget()
 
@@ -75,6 +79,11 @@ class Flow(Step):
         self._peak_speed, self._usual_change = 0.0, 0.0
 
     def push(self, frame: Frame) -> list[Frame]:
+        if self.per_second and self._velocity is not None:
+            seconds = frame.time - self._since[-1].time
+            if seconds < 1 / self.per_second:
+                passed = FrameFlow(np.zeros_like(self._velocity), 0, self._peak_speed, self._velocity * seconds)
+                return [frame.with_signal(FLOW, passed).with_signal(SKIPPED, True)]
         self._since.append(frame)
         if len(self._since) == 1:
             self._waiting = [frame.with_signal(FLOW, FrameFlow(np.zeros((*frame[GRAY].shape, 2), np.float32)))]

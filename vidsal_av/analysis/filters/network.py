@@ -82,9 +82,9 @@ class Network(Step):
         self._packed_attention = np.empty(0)
 
     def push(self, frame: Frame) -> list[Frame]:
-        if self._last is not None:
+        if self._last is not None and frame[FLOW].interval:
             self._last = warp(self._last, frame[FLOW].offsets)
-        if self._attention is not None:
+        if self._attention is not None and frame[FLOW].interval:
             self._attention = warp(self._attention, frame[FLOW].offsets)
         return super().push(frame)
 

@@ -27,6 +27,7 @@ class Refine(Step):
     needs = (SALIENCY,)
     adds = (SALIENCY,)
     keeps_attention = True
+    finishes_map = True
 
     def apply(self, frame: Frame) -> Frame:
         coarse = resize(frame.saliency, size_of(frame[GRAY]))

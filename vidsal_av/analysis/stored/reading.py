@@ -5,10 +5,9 @@ import io
 import itertools
 import math
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache, partial
-from typing import Any
 
 import av
 import msgspec
@@ -16,7 +15,6 @@ import numpy as np
 
 from vidsal_av.core.errors import InputError, OptionError
 from vidsal_av.core.frame import MATTE, TEXT, UNREAD_MAP, Observation
-from vidsal_av.core.keys import Key
 from vidsal_av.core.options import FileName
 from vidsal_av.core.stored_values import encoded
 from vidsal_av.media.names import name_of
@@ -26,8 +24,9 @@ from vidsal_av.media.read.sources import Opening, open_reader
 from vidsal_av.media.span import ALL_OF_IT, Span
 from vidsal_av.vision.arrays import Array, Size
 
-from .format import NULL, TAG, VERSION, Facts, Line
+from .format import TAG, VERSION, Facts, Line
 from .older import Migration
+from .packing import Signals, updated
 
 _SOUND_SECONDS = 1
 ROUNDING_SECONDS = 1e-3  # Matroska's clock.
@@ -65,10 +64,10 @@ class StoredAnalysis:
         """
         shots, number, shot = {shot.first_frame: shot for shot in self.facts.shots}, 0, -1
         area = self.facts.shots[0].area
-        signals = dict[str, tuple[Key[Any], Any]]()
+        signals: Signals = {}
         migrated = Migration() if self.facts.version < 3 else dict
         for place, ((packet, read_map), line) in enumerate(zip(self._maps(), self._lines(), strict=False)):
-            signals = _updated(signals, migrated(line.signals)) | {UNREAD_MAP.name: (UNREAD_MAP, read_map)}
+            signals = updated(signals, migrated(line.signals)) | {UNREAD_MAP.name: (UNREAD_MAP, read_map)}
             area = shots[place].area if place in shots else area
             tick = float(packet.time_base)
             time = packet.pts * tick if math.isnan(line.time) else line.time
@@ -157,21 +156,6 @@ class StoredAnalysis:
         except msgspec.DecodeError:
             raise OptionError(f"{self._name} is not a stored analysis: make one with 'vidsal analyze'") from None
         return facts
-
-
-def _updated(
-    signals: dict[str, tuple[Key[Any], Any]], changes: Mapping[str, msgspec.Raw]
-) -> dict[str, tuple[Key[Any], Any]]:
-    merged = signals | {name: (_stored_key(name), raw) for name, raw in changes.items()}
-    for name, raw in changes.items():
-        if raw == NULL:
-            del merged[name]
-    return merged
-
-
-@lru_cache(maxsize=256)
-def _stored_key(name: str) -> Key[Any]:
-    return Key(name, stored_as=Any)
 
 
 def _from_keyframes(packets: Iterable[Packet]) -> Iterator[tuple[Packet, ...]]:

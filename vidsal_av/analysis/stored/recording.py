@@ -2,63 +2,70 @@
 
 import gzip
 import io
+import math
+from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import msgspec
-import numpy as np
-from av.video.reformatter import ColorRange
 
 from vidsal_av.analysis.shot import Shot
-from vidsal_av.core.frame import ATTENTION, Frame
-from vidsal_av.core.stored_values import encoded
-from vidsal_av.media.pixels.planes import timed_like
+from vidsal_av.core.frame import Observation
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.output import Target, open_output
-from vidsal_av.vision.arrays import Size, to_bytes
+from vidsal_av.vision.arrays import Size
 
-from .format import ATTACHMENT, NULL, TAG, VERSION, Facts, Line
+from .format import ATTACHMENT, TAG, VERSION, Facts, Line
+from .packing import TICK, Packer, set_up_for_maps
 
 
 class Recorder:
-    """Renders the map as it is, and notes the signals that are to be stored."""
+    """The file's header is known only once the maps are written, so they wait in the scratch file `maps`."""
 
-    def __init__(self) -> None:
-        self._packed = io.BytesIO()
-        self._lines = gzip.GzipFile(fileobj=self._packed, mode="wb", compresslevel=5, mtime=0)
-        self._last: dict[str, msgspec.Raw] = {}
-        self._attention: object = None
+    def __init__(self, maps: Path, rate: Fraction) -> None:
+        self._maps, self._rate = maps, rate
+        self._output = open_output(maps, "matroska")
+        self._packer = Packer()
+        self._signals = io.BytesIO()
+        self._lines = gzip.GzipFile(fileobj=self._signals, mode="wb", compresslevel=5, mtime=0)
+        self._stream: Any = None
         self._size: Size | None = None
+        self._pts = -1
 
-    def push(self, frame: Frame) -> list[av.VideoFrame]:
-        values = {name: value for name, (_, value) in frame.observation().signals.items()}
-        # Attention is held for several frames, and is slow to encode.
-        is_held = ATTENTION.name in values and values[ATTENTION.name] is self._attention
-        self._attention = values.get(ATTENTION.name)
-        values |= {ATTENTION.name: self._last[ATTENTION.name]} if is_held else {}
-        signals = {name: encoded(value) for name, value in values.items()}
-        changed = {name: raw for name, raw in signals.items() if self._last.get(name) != raw}
-        gone = dict.fromkeys(self._last.keys() - signals.keys(), NULL)
-        self._lines.write(msgspec.json.encode(Line(frame.time, changed | gone)) + b"\n")
-        self._last, self._size = signals, frame.size
-        levels = av.VideoFrame.from_ndarray(to_bytes(frame.map), "gray")
-        levels.color_range = ColorRange.JPEG
-        return [timed_like(levels, frame.source)]
+    def push(self, seen: Observation) -> None:
+        frame = self._packer.packed(seen)
+        if self._stream is None:
+            self._stream = self._output.add_stream("ffv1", self._rate, time_base=TICK)
+            set_up_for_maps(self._stream.codec_context, frame.map.size)
+            self._size = frame.size
+        self._lines.write(msgspec.json.encode(Line(frame.time, frame.changes)) + b"\n")
+        # A map never comes a moment after its picture, and two may not share a tick.
+        self._pts = max(math.floor(frame.time * TICK.denominator + 1e-6), self._pts + 1)
+        packet = av.Packet(frame.map.data)
+        packet.pts = packet.dts = self._pts
+        packet.duration = max(round(frame.duration * TICK.denominator), 1)
+        packet.time_base = TICK
+        packet.is_keyframe = True
+        packet.stream = self._stream
+        self._output.mux_one(packet)
 
-    def flush(self) -> list[av.VideoFrame]:
+    def close(self) -> None:
+        """Lets go of the scratch file, whether or not it was saved."""
+        with suppress(av.FFmpegError, OSError, ValueError):
+            self._output.close()
+
+    def save(self, fingerprint: str, span: Span, shots: list[Shot], chain: str, target: Target) -> None:
+        self._output.close()
         self._lines.close()
-        return []
-
-    def save(self, maps: Path, fingerprint: str, span: Span, shots: list[Shot], chain: str, target: Target) -> None:
-        """Copy the maps under a header with the rest, which is known only once the maps are written."""
-        with av.open(f"file:{maps}") as source, open_output(target, "matroska") as output:
-            facts = Facts(
-                VERSION, fingerprint, shots, self._size, (span.start, span.end if span.end < np.inf else None), chain
-            )
+        with av.open(f"file:{self._maps}") as source, open_output(target, "matroska") as output:
+            end = span.end if span.end < math.inf else None
+            facts = Facts(VERSION, fingerprint, shots, self._size, (span.start, end), chain)
             output.metadata[TAG] = msgspec.json.encode(facts).decode()
             stream = output.add_stream_from_template(source.streams.video[0], opaque=True)
-            output.add_attachment(ATTACHMENT, "application/gzip", self._packed.getvalue())
+            output.add_attachment(ATTACHMENT, "application/gzip", self._signals.getvalue())
             for packet in source.demux():
                 if packet.size:
                     packet.stream = stream
-                    output.mux(packet)
+                    output.mux_one(packet)

@@ -109,7 +109,7 @@ class BatchJob(Options):
         if self.scheduler:
             outcomes = on_cluster(begun(), self.scheduler, self.watching.cancel)
         else:
-            outcomes = on_this_machine(begun(), min(self.workers or cores(), len(pending)), self.watching.cancel)
+            outcomes = on_this_machine(begun(), len(pending), self.workers or cores(), self.watching.cancel)
         try:
             with closing(outcomes):
                 for index, outcome in outcomes:

@@ -48,7 +48,7 @@ def first_key_of(job: Job[Any], old_default_fit: bool = True) -> str | None:
     parameters = parameters_of(type(job))
     values = flat_values(job)
     names = _FIRST_OPTIONS.get(kind, "").split()
-    others = values.keys() - {*names, "overwrite", "threads"}
+    others = values.keys() - {*names, "overwrite", "threads", "workers"}
     if any(values[name] != parameters[name].default for name in others):
         return None
     if kind == "CropJob":  # It took one size.

@@ -22,6 +22,7 @@ _KEPT = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".gif"}
 _VIDEOS = _KEPT | {".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".h264", ".h265", ".hevc", ".ivf"}
 _VIDEOS |= {".m2t", ".m2ts", ".m2v", ".mod", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogm", ".ogv", ".qt", ".rm"}
 _VIDEOS |= {".rmvb", ".tod", ".ts", ".vob", ".wmv", ".y4m"}
+BATCH_OWN = ("workers", "scheduler")  # A batch spreads the files, and shares its workers out among them.
 SIDE_OUTPUTS = ("save_path", "save_filter", "sheet", "preview", "review", "storyboard")
 
 
@@ -33,7 +34,7 @@ def plan_jobs(
         raise OptionError(f"there is no command '{command}' to batch: {suggestion(command, VIDEO_JOBS)}")
     kind = job_class(command)
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    known = {name: each for name, each in parameters_of(kind).items() if not each.python_only}
+    known = {name: each for name, each in parameters_of(kind).items() if not (each.python_only or name in BATCH_OWN)}
     if name := next((name for name in options if name not in known), None):
         raise OptionError(f"{command} has no option '{name}': {suggestion(name, known)}")
     files = {name: value for name, value in options.items() if value and known[name].file}

@@ -18,7 +18,7 @@ from .journal import Journal
 from .planning import SIDE_OUTPUTS, inside
 
 REPORT, _BEGUN = "vidsal-report.jsonl", "vidsal-begun.txt"
-_NO_MATTER = ("input", "output", "overwrite", "threads")
+_NO_MATTER = ("input", "output", "overwrite", "threads", "workers")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import gc
 import itertools
-import logging
 import multiprocessing
 import os
 import signal
@@ -19,16 +18,15 @@ import msgspec
 
 from vidsal_av.core import storage
 from vidsal_av.core.declarations import with_values
-from vidsal_av.core.errors import OptionError, TruncatedError, VidsalError
+from vidsal_av.core.errors import TruncatedError, VidsalError
 from vidsal_av.jobs.job import Job
 from vidsal_av.media.cores import cores
 from vidsal_av.media.names import name_of, path_of
 from vidsal_av.media.write.scratch import remove_unfinished
+from vidsal_av.pipeline.cluster import Cluster
 from vidsal_av.pipeline.threads import check_cancel
 
-log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
-_NO_WORKER_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -108,7 +106,9 @@ class _Worker:
         self.pool.shutdown()
 
 
-def on_this_machine(jobs: Iterable[Job[Any]], count: int, cancel: threading.Event | None) -> Outcomes:
+def on_this_machine(jobs: Iterable[Job[Any]], files: int, most: int, cancel: threading.Event | None) -> Outcomes:
+    """With fewer files than the `most` workers, each file's pieces get a share of them."""
+    count = min(most, files)
     workers = [_Worker() for _ in range(count)]
     waiting = enumerate(jobs)
     idle = list(range(count))
@@ -118,7 +118,8 @@ def on_this_machine(jobs: Iterable[Job[Any]], count: int, cancel: threading.Even
             check_cancel(cancel)
             for index, job in itertools.islice(waiting, len(idle)):
                 slot = idle.pop()
-                shared = with_values(job, threads=job.opening.threads or max(1, cores() // count))
+                threads = job.opening.threads or max(1, cores() // count)
+                shared = with_values(job, threads=threads, workers=most // count)
                 running[workers[slot].pool.submit(attempt, shared)] = index, job, slot
             if not running:
                 return
@@ -137,27 +138,15 @@ def on_this_machine(jobs: Iterable[Job[Any]], count: int, cancel: threading.Even
 
 def on_cluster(jobs: Iterable[Job[Any]], address: str, cancel: threading.Event | None) -> Outcomes:
     """Dask gives a dead worker's job to another."""
-    try:
-        import distributed
-
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except ImportError:
-        raise OptionError("a scheduler needs Dask: install this package's 'dask' extra") from None
-    except (OSError, ValueError) as error:
-        raise OptionError(f"cannot reach a Dask scheduler at {name_of(address)}: {error}") from None
-    with client:
+    cluster = Cluster(address)
+    with cluster.client:
         waiting = enumerate(jobs)
         running = dict[Any, tuple[int, Job[Any]]]()
-        staffed = time.monotonic()
         while True:
             check_cancel(cancel)
-            if threads := sum(client.nthreads().values()):
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > _NO_WORKER_SECONDS:
-                log.warning("the Dask cluster at %s has no worker: waiting for one", name_of(address))
-                staffed = float("inf")
-            for index, job in itertools.islice(waiting, max(2 * threads + 1 - len(running), 0)):
-                running[client.submit(_attempt_once, job, _states(job), pure=False)] = index, job
+            for index, job in itertools.islice(waiting, max(cluster.room() - len(running), 0)):
+                alone = with_values(job, workers=1)
+                running[cluster.client.submit(_attempt_once, alone, _states(job), pure=False)] = index, job
             if not running:
                 return
             time.sleep(_POLL_SECONDS)

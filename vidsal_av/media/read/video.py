@@ -80,6 +80,13 @@ class VideoReader:
                     yield self._decoder.cropped(frame)
         self._input.check_unchanged()
 
+    def keyframe_times(self, times: Iterable[float]) -> list[float]:
+        """Gives when the keyframes near those times are shown. Only formats that seek exactly give any."""
+        if not (self.info.indexed and self._input.format in SEEKS_TO_KEYFRAMES):
+            return []
+        self._has_read = True
+        return [self._seconds(packet) for packet in map(self._input.keyframe_near, times) if packet is not None]
+
     def _shown(self, span: Span, decoded: Iterable[Any]) -> Iterator[av.VideoFrame | av.AudioFrame]:
         earlier = None  # The last frame before the span, which a pause in a screen recording may show well into it.
         for frame in decoded:
