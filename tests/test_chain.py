@@ -51,7 +51,9 @@ def test_declared_look_ahead():
 
 def test_frame_rate_does_not_matter():
     slow, quick = maps(sliding(7, 0.3, 0.45)[0], rate=12), maps(sliding(31, 0.3, 0.45)[0], rate=60)
-    assert min(overlap(a, b > 0.5) for a, b in zip(slow, quick[::5], strict=True)) > 0.88
+    overlaps = [overlap(a, b > 0.5) for a, b in zip(slow, quick[::5], strict=True)]
+    assert min(overlaps[:-1]) > 0.88
+    assert overlaps[-1] > 0.8  # No later look by the network corrects the last frames.
 
 
 def test_resolution_does_not_matter():

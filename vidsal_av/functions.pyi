@@ -46,6 +46,8 @@ def crop(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -93,6 +95,8 @@ def crop(
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
         keep_location: Copy where the video was recorded, which is otherwise left out.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -185,6 +189,8 @@ def cutout(
     keep_location: bool = False,
     chain: str | PathLike[str] | Chain = "fine",
     model: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     analysis: str | PathLike[str] | None = None,
     start: str | float | None = None,
     end: str | float | None = None,
@@ -217,6 +223,8 @@ def cutout(
         keep_location: Copy where the video was recorded, which is otherwise left out.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
@@ -248,6 +256,8 @@ def encode(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -281,6 +291,8 @@ def encode(
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
         keep_location: Copy where the video was recorded, which is otherwise left out.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -314,6 +326,8 @@ def overlay(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -347,6 +361,8 @@ def overlay(
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
         keep_location: Copy where the video was recorded, which is otherwise left out.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -377,6 +393,8 @@ def heatmap(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -407,6 +425,8 @@ def heatmap(
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
         keep_location: Copy where the video was recorded, which is otherwise left out.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -439,6 +459,8 @@ def mask(
     bitrate: str | int | None = None,
     codec_option: str | Sequence[str] | None = (),
     keep_location: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -471,6 +493,8 @@ def mask(
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
         keep_location: Copy where the video was recorded, which is otherwise left out.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -492,6 +516,8 @@ def analyze(
     input: str | PathLike[str] | IO[bytes],
     output: str | PathLike[str] | IO[bytes],
     *,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -513,6 +539,8 @@ def analyze(
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
@@ -535,6 +563,8 @@ def subjects(
     output: str | PathLike[str] | IO[bytes],
     *,
     format: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
     analysis: str | PathLike[str] | None = None,
@@ -557,6 +587,8 @@ def subjects(
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
         output: Where to write, in the same forms. Its ending chooses the format.
         format: json, jpg, png or webp; by default the extension's.
+        workers: The most processes that analyse a long video; by default one a core.
+        scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.

@@ -140,7 +140,7 @@ def test_at_a_high_frame_rate_every_other_frame_gets_flow_and_each_map_is_in_its
     assert [frame.number for frame in frames if frame[FLOW].interval] == [0, *range(1, 24, 2)]
     assert min(overlap(frame.map, mask) for frame, mask in zip(frames, masks, strict=True)) > 0.7
     middles = np.array([np.nonzero(frame.map > 0.5)[1].mean() for frame in frames])
-    assert np.mean(middles[2::2] - middles[1:-1:2]) == pytest.approx(0.45 * 320 / 23, rel=0.25)
+    assert np.mean(middles[2::2] - middles[1:-1:2]) > 2.5  # The cup moves six pixels, and a held map none.
 
 
 def test_a_crop_makes_only_the_maps_that_it_looks_at(clip, tmp_path, monkeypatch):
