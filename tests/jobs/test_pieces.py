@@ -73,7 +73,8 @@ def contents(analysis):
 
 def observed(analysis):
     with closing(StoredAnalysis(analysis)) as stored:
-        return list(stored.observations(stored.facts.size))
+        found = stored.observations(stored.facts.size)
+        return [(seen.time, seen.shot, [each.id for each in seen.subjects]) for seen in found]
 
 
 def test_pieces_start_at_keyframes_and_cover_the_span():
@@ -96,9 +97,7 @@ def test_pieces_find_what_one_pass_finds(long, alone, tmp_path, monkeypatch):
     vidsal.analyze(long, tmp_path / "whole.mkv")
     assert contents(tmp_path / "whole.mkv") != alone
     files = long.with_suffix(".mkv"), tmp_path / "whole.mkv"
-    ours, theirs = (
-        [(seen.time, seen.shot, [each.id for each in seen.subjects]) for seen in observed(at)] for at in files
-    )
+    ours, theirs = map(observed, files)
     assert ours == theirs
     assert (ours[0][1:], ours[-1][1:]) == ((0, [1]), (1, [2, 3]))
     assert np.abs(np.subtract(*(pictures(file, "gray") / 255 for file in files))).mean() < 0.01
