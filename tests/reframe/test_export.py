@@ -1,3 +1,5 @@
+import subprocess
+
 import av
 import cv2
 import ffmpeg as ffmpeg_python
@@ -96,3 +98,26 @@ def test_zoom_padding_and_panes_match_our_render(tmp_path, clip, pad):
     stream.output(str(tmp_path / "applied.mkv")).run(quiet=True)
     for name in ("script.mkv", "applied.mkv"):
         assert min(map(cv2.PSNR, pictures(tmp_path / name), pictures(tmp_path / "ours.mkv"), strict=False)) > 25
+
+
+def test_a_layout_is_worked_out_only_while_it_shows(tmp_path):
+    """Two layouts take turns for 198 shots, with pauses between some, and two more show once each."""
+    times = np.round(np.cumsum(np.where(np.arange(1600) % 40 == 39, 3.5, 0.04)) - 0.04, 3)
+    source = write(tmp_path / "in.mkv", [RAMP] * len(times), times=times, codec="ffv1", format="gray")
+    sides = [16, 8] * 99 + [12, 4]
+    shots = [
+        ShotPath(start=start, width=side, height=side, keyframes=[Keyframe(start, number, 0)])
+        for number, (start, side) in enumerate(zip(times[::8].tolist(), sides, strict=True))
+    ]
+    path = CropPath(source=Dimensions(256, 16), output=Dimensions(16, 16), shots=shots)
+    script = vidsal.ffmpeg_script(path)
+    output = "-vsync", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo", "-"
+    (tmp_path / "crop.txt").write_text(script)
+    found = lefts(ffmpeg("-i", source, "-filter_script:v", tmp_path / "crop.txt", *output))
+    assert np.abs(found - np.repeat(np.arange(200), 8)).max() <= 2
+    stream = vidsal.apply_crop(ffmpeg_python.input(source).video, path)
+    raw, _ = stream.output("-", format="rawvideo", vsync="passthrough", pix_fmt="gray").run(quiet=True)
+    assert np.array_equal(lefts(raw), found)
+    (tmp_path / "crop.txt").write_text(script.replace("[pane4];", ",metadata=add:k:1,metadata=print:file=seen[pane4];"))
+    subprocess.run(["ffmpeg", "-i", source, "-filter_script:v", "crop.txt", *output], cwd=tmp_path, capture_output=True)
+    assert 8 <= (tmp_path / "seen").read_text().count("k=1") < 100

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from vidsal_av.reframe.path import EASE_SECONDS, SLACK_SECONDS, Pane
 
-_PIECES_A_CHUNK = 40
-_OVERLAP_SECONDS = 1
+PIECES_A_CHUNK = 40
+_OVERLAP_SECONDS = 2
+_OVERLAP_PIECES = 4  # Frames may wait in the graph through a pause of any length.
 
 
 class Piece(NamedTuple):
@@ -50,10 +51,10 @@ def chunks(pieces: Sequence[Piece]) -> list[tuple[float, list[Piece]]]:
     times = [piece.time for piece in pieces]
 
     def covering(start: float, end: float) -> Sequence[Piece]:
-        first = max(bisect_right(times, start - _OVERLAP_SECONDS) - 1, 0)
+        first = max(bisect_right(times, start - _OVERLAP_SECONDS) - _OVERLAP_PIECES, 0)
         return pieces[first : bisect_right(times, end + _OVERLAP_SECONDS)]
 
-    bounds = [*times[::_PIECES_A_CHUNK], times[-1]]
+    bounds = [*times[::PIECES_A_CHUNK], times[-1]]
     return [(start, list(covering(start, end))) for start, end in pairwise(bounds)]
 
 

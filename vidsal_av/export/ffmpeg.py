@@ -2,6 +2,7 @@
 
 import atexit
 import itertools
+import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,9 +17,11 @@ from vidsal_av.render.palette import colour
 from vidsal_av.render.window import BACKDROP_SHADE
 from vidsal_av.vision.arrays import Size
 
-from .expressions import Piece, chunks, expression, position_pieces
+from .expressions import PIECES_A_CHUNK, Piece, chunks, expression, position_pieces
 
 _FIRST_FRAME_SECONDS = 0.25
+# A layer that is out of sight still gets a frame each second, since `overlay` holds back all frames until it has one.
+_NOW_AND_THEN = "not(lt(t-prev_selected_t,1))"
 _names = itertools.count()
 
 
@@ -56,7 +59,8 @@ def apply_crop(stream: Any, path: CropPath | FileName, pad: str = "blur") -> Any
     clock = f"st(1,t+{path.start:.6f})"
     commands = list[str]()
     nodes = list[Node]()
-    for node in _graph(path, pad):  # A command line holds only minutes of path; the rest is sent as it is needed.
+    # A command line holds only minutes of path, and the rest is sent as it is needed. `select` takes no commands.
+    for node in _graph(path, pad, most_gaps=PIECES_A_CHUNK // 2 - 2):
         name = f"{node.name}@vidsal{next(_names)}"
         arguments = dict(node.arguments)
         for key, pieces in node.arguments.items():
@@ -94,7 +98,7 @@ def _temporary_file(text: str) -> str:
     return file.name
 
 
-def _graph(path: CropPath, pad: str) -> Iterator[Node]:
+def _graph(path: CropPath, pad: str, most_gaps: int | None = None) -> Iterator[Node]:
     """ffmpeg crops at one size, so each size and place of a pane is a layer of its own, laid on while it shows."""
     layers: dict[tuple[int, Size, Window], list[tuple[ShotPath, Pane]]] = defaultdict(list)
     for shot in path.shots:
@@ -109,14 +113,26 @@ def _graph(path: CropPath, pad: str) -> Iterator[Node]:
     yield Node(["square"], "split", {"outputs": str(len(copies))}, copies)
     yield from _backdrop(copies[0], path.output.size, pad, "laid0")
     for number, (key, panes) in enumerate(sorted(layers.items(), key=lambda item: item[0][0]), 1):
-        yield from _layer(copies[number], key, panes, f"pane{number}")
         shown, into = {id(shot) for shot, _ in panes}, key[2]
+        yield Node([copies[number]], "select", {"expr": _while_shown(path, shown, most_gaps)}, [f"shown{number}"])
+        yield from _layer(f"shown{number}", key, panes, f"pane{number}")
         places = [
             Piece.at_cut(shot.start, str(into.x if id(shot) in shown else path.output.width)) for shot in path.shots
         ]
         arguments: dict[str, str | list[Piece]] = {"x": places, "y": str(into.y), "format": "auto"}
         yield Node([f"laid{number - 1}", f"pane{number}"], "overlay", arguments, [f"laid{number}"])
     yield Node([f"laid{len(layers)}"], "setsar", {"sar": "1"}, ["out"])
+
+
+def _while_shown(path: CropPath, shown: set[int], most_gaps: int | None) -> list[Piece]:
+    """Selects the frames of the shots with those ids, and passes over the longest `most_gaps` gaps between them."""
+    runs = [(is_shown, next(run).start) for is_shown, run in itertools.groupby(path.shots, lambda s: id(s) in shown)]
+    ends = [*(start for _, start in runs[1:]), math.inf]
+    gaps = [(start, end) for (is_shown, start), end in zip(runs, ends, strict=True) if not is_shown]
+    pieces = [Piece.at_cut(path.shots[0].start, "1")]
+    for start, end in sorted(sorted(gaps, key=lambda gap: gap[0] - gap[1])[:most_gaps]):
+        pieces += [Piece.at_cut(start, _NOW_AND_THEN), *([Piece.at_cut(end, "1")] if end < math.inf else [])]
+    return pieces
 
 
 def _layer(source: str, key: tuple[int, Size, Window], panes: list[tuple[ShotPath, Pane]], out: str) -> Iterator[Node]:
