@@ -64,50 +64,50 @@ def crop(
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
 ) -> CropResult:
-    """Reframe a video or image around its subject. Named as for --save-path, the output is only the plan.
+    """Reframe a video or image around its subject, or write only the plan (.json, or an editor's project).
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         pad: What fills the padding: blur, or a colour such as black or #336699.
         preview: Draw the window on the uncropped video instead.
-        aspect: The window's shape, such as 9:16. Repeat it for several outputs.
-        size: Scale the output to this size, which also gives the aspect; repeat it.
-        zoom: How far the window may tighten on a small subject.
-        camera: auto moves only when it must, still never within a shot, track keeps the subject centred.
-        fit: auto chooses a layout for each shot; crop shows one window, pad the whole picture, split two people.
-        layout: Use this layout for a while: window, pad, split, strip or auto; repeat it.
+        aspect: The output's aspect ratio, such as 9:16; repeat for several outputs.
+        size: The output's size, such as 1080x1920; repeat for several outputs.
+        zoom: Allow zooming in on a small subject, by up to this factor.
+        camera: auto pans only when it must; still never moves within a shot; track keeps the subject centred.
+        fit: auto picks the best layout; crop shows one window; pad shows the whole frame; split shows two people.
+        layout: Force a layout for a time range: window, pad, split, strip or auto; repeat for more.
         min_hold: Leave at least this many seconds between cuts.
-        safe_area: Keep faces and text clear of what short-video apps cover.
-        keep: A zone that stays in the window, in pixels or percent.
-        ignore: A zone, such as a logo, that does not draw the window.
-        strength: Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only.
-        ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
-        save_path: Write the plan: as .json for --path, or as .mlt, .kdenlive, .xml or .fcpxml.
+        safe_area: Keep faces and text clear of short-video apps' buttons and captions.
+        keep: Keep this rectangle in view, in pixels or percent.
+        ignore: Do not let this rectangle attract the window.
+        strength: Spend more bits on the subject, as 'vidsal encode' does (default: 1 for HLS and DASH, else 0).
+        ladder: The HLS or DASH renditions, as short sides with any bit rates: 1080:5M,720:3M,360.
+        save_path: Also write the crop path (.json), or an editor's project (.mlt, .kdenlive, .xml, .fcpxml).
         save_filter: Write the crop path as a filter script for ffmpeg.
         review: Write a page that plays the plan and helps to correct it (.html).
         path: Render this crop path instead of analysing.
-        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
-        format: The container, such as matroska or mp4; by default the extension's.
+        follow: Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -146,26 +146,26 @@ def thumbnail(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
-        aspect: The stills' shape, such as 1:1; by default the picture's own.
+        output: Where to write, in the same forms. Its extension chooses the format.
+        aspect: The stills' aspect ratio, such as 1:1; by default the source's.
         size: Scale the stills to this size, which also gives the aspect.
-        zoom: How far a still may tighten, as far as head and shoulders.
+        zoom: Allow zooming in on the subject, by up to this factor.
         count: How many stills; several are numbered from 1, best first.
         sheet: Also write the stills as one contact sheet.
         preview: Also write a short loop of the best moments (.mp4, .webp, .gif).
         storyboard: Also write the WebVTT and sprites that players show while scrubbing.
         format: jpg, png or webp; by default the extension's.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -209,31 +209,31 @@ def cutout(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         background: transparent, blur, a colour such as green or #336699, a picture, or a video to loop.
         blur: Blur the background, this strongly; 1 is usual.
-        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
+        follow: Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
-        format: The container, such as matroska or mp4; by default the extension's.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -278,32 +278,32 @@ def encode(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
-        strength: How far bits move to the subject; 0 is a plain encode.
+        output: Where to write, in the same forms. Its extension chooses the format.
+        strength: How strongly to favour the subject; 0 is a plain encode.
         report: Also make a plain encode of equal size, and compare their quality.
-        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
+        follow: Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
-        ladder: For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.
-        format: The container, such as matroska or mp4; by default the extension's.
+        ladder: The HLS or DASH renditions, as short sides with any bit rates: 1080:5M,720:3M,360.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -348,32 +348,32 @@ def overlay(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         opacity: How strongly to draw; 0 leaves the picture as it is.
         style: How to show the subject.
         colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
-        map: What the subject is, or where viewers are likely to look.
+        map: Show the subject, or where viewers are likely to look.
         size: Scale to this size, or to a height alone; repeat it for several outputs.
-        format: The container, such as matroska or mp4; by default the extension's.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -415,29 +415,29 @@ def heatmap(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         colormap: Any of OpenCV's colour maps (turbo, inferno, viridis, jet, ...) or gray.
-        map: What the subject is, or where viewers are likely to look.
-        format: The container, such as matroska or mp4; by default the extension's.
+        map: Show the subject, or where viewers are likely to look.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -481,31 +481,31 @@ def mask(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         threshold: Make the mask binary: white where saliency is above this; 0.5 suits most.
-        map: What the subject is, or where viewers are likely to look.
+        map: Show the subject, or where viewers are likely to look.
         track: Copy the whole source untouched, and add the mask as a second video track.
-        follow: Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.
-        format: The container, such as matroska or mp4; by default the extension's.
+        follow: Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -538,20 +538,20 @@ def analyze(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -581,25 +581,25 @@ def subjects(
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
 ) -> SubjectsResult:
-    """List each shot's subjects, numbered for --follow, with when they show and speak: as a sheet or as JSON.
+    """List each shot's subjects, with their numbers for --follow, as a contact sheet (.jpg) or as .json.
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         format: json, jpg, png or webp; by default the extension's.
         workers: The most processes that analyse a long video; by default one a core.
         scheduler: Analyse on the Dask cluster whose scheduler is at this address.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -632,20 +632,20 @@ def inspect(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         time: Show the first analysed frame from this time on; repeat for more.
         count: Without times, how many frames to spread over the video.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -684,26 +684,26 @@ def draw(
 
     Args:
         input: A video or image: a file name, a URL, '-' for standard input, or a binary file object.
-        output: Where to write, in the same forms. Its ending chooses the format.
+        output: Where to write, in the same forms. Its extension chooses the format.
         look: What renders each frame.
-        format: The container, such as matroska or mp4; by default the extension's.
+        format: The container, such as matroska or mp4, if the extension does not say.
         codec: Any of PyAV's video encoders; by default one that suits the container.
-        crf: Quality; lower is better (x264: 18).
-        preset: Encoder effort, ultrafast to veryslow (default: veryfast).
+        crf: Constant quality; lower is better and larger (x264: 18).
+        preset: Encoder speed, ultrafast to veryslow (default: veryfast).
         bitrate: Video bits per second instead of a quality, such as 800k or 4M.
         codec_option: An encoder option; repeat for more.
-        keep_location: Copy where the video was recorded, which is otherwise left out.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        keep_location: Keep the recording's GPS location, which is otherwise removed.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         analysis: Reuse what 'vidsal analyze' stored for this video.
         start: Begin at this time, in seconds or as MM:SS.
         end: Stop at this time.
-        cut: Add a cut that was missed at this time; repeat it.
-        lookahead: Hold back at most this many seconds, for live input.
+        cut: Add a cut that was not detected; repeat for more.
+        lookahead: Limit the delay to this many seconds, for live input.
         stream: Which video stream, from 0; by default the main one.
         input_format: The input's format, for a camera (v4l2, avfoundation, dshow).
-        input_option: An option of that format, such as framerate=30; repeat it.
-        rate: Frames a second of numbered images, such as 24 or 30000/1001.
+        input_option: An option for reading the input, such as framerate=30; repeat for more.
+        rate: The frame rate of an image sequence, such as 24 or 30000/1001.
         threads: Decoder and encoder threads; 0 uses every core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -729,7 +729,7 @@ def batch(
         inputs: Files, and folders to search for videos.
         folder: The folder to write into.
         options: The command's own options.
-        extension: The outputs' ending, such as webm; by default the command's usual one.
+        extension: The outputs' extension, such as webm; by default the command's usual one.
         workers: Worker processes; by default one a core.
         scheduler: Run on the Dask cluster whose scheduler is at this address.
         progress: Called with a Progress as the work goes on.
@@ -753,7 +753,7 @@ def evaluate(
         data: A folder of labelled clips.
         plot: Draw precision-recall and ROC curves (.png, .svg, .pdf).
         map: Score the subject against masks, or attention against the fixations in CLIP/people.json.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
@@ -776,8 +776,8 @@ def train(
     Args:
         data: A folder of labelled clips.
         output: The chain file to write.
-        online: Go on from the chain's own weights by the online update, instead of starting afresh.
-        chain: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
+        online: Continue from the chain's present weights, instead of starting afresh.
+        chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.

@@ -26,7 +26,7 @@ from .whole import WholeJob
 @dataclass(frozen=True, kw_only=True)
 class Following(Options):
     follow: Sequence[str | int] = option(
-        (), "Follow the point X,Y@TIME through its shot, or the subject N; either takes @FROM-TO. Repeat it.", "WHAT"
+        (), "Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.", "WHAT"
     )
 
     def __post_init__(self) -> None:

@@ -63,18 +63,18 @@ class CropResult(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class CropJob(WholeJob[CropResult]):
-    """Reframe a video or image around its subject. Named as for --save-path, the output is only the plan.
+    """Reframe a video or image around its subject, or write only the plan (.json, or an editor's project).
 
     Example: vidsal crop talk.mp4 -o short.mp4 --aspect 9:16
     """
 
     crop: Crop = group(Crop())
     strength: Strength | None = option(
-        None, "Move bits to the subject, as 'vidsal encode' does at 1: by default in ladders only."
+        None, "Spend more bits on the subject, as 'vidsal encode' does (default: 1 for HLS and DASH, else 0)."
     )
     streaming: Streaming = group(Streaming())
     save_path: FileName | None = file_option(
-        None, "Write the plan: as .json for --path, or as .mlt, .kdenlive, .xml or .fcpxml."
+        None, "Also write the crop path (.json), or an editor's project (.mlt, .kdenlive, .xml, .fcpxml)."
     )
     save_filter: FileName | None = file_option(None, "Write the crop path as a filter script for ffmpeg.")
     review: FileName | None = file_option(None, "Write a page that plays the plan and helps to correct it (.html).")

@@ -48,7 +48,7 @@ class Sizing(Options):
 @dataclass(frozen=True, kw_only=True)
 class Streaming(Options):
     ladder: str | None = option(
-        None, "For .m3u8 and .mpd: short sides and bit rates, such as 1080:5M,720:3M,360:800k.", "STEPS"
+        None, "The HLS or DASH renditions, as short sides with any bit rates: 1080:5M,720:3M,360.", "STEPS"
     )
 
     def __post_init__(self) -> None:

@@ -46,7 +46,7 @@ class Analysing(Options):
     """What finds the subject."""
 
     chain: FileName | Chain = file_option(
-        "default", "default, fine, fast, classic, fused, fu2014, singh2015, or a chain file."
+        "default", "How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file."
     )
     model: FileName | None = file_option(None, "An ONNX model of your own for the chain's network.")
 
@@ -85,13 +85,13 @@ class Watching(Options):
 @dataclass(frozen=True, kw_only=True)
 class Job[Report: Result](Options):
     input: Source = argument("A video or image: a file name, a URL, '-' for standard input, or a binary file object.")
-    output: Destination = argument("Where to write, in the same forms. Its ending chooses the format.")
+    output: Destination = argument("Where to write, in the same forms. Its extension chooses the format.")
     analysing: Analysing = group(Analysing())
     analysis: FileName | None = file_option(None, "Reuse what 'vidsal analyze' stored for this video.")
     start: str | float | None = option(None, "Begin at this time, in seconds or as MM:SS.", "TIME")
     end: str | float | None = option(None, "Stop at this time.", "TIME")
-    cut: Sequence[str | float] = option((), "Add a cut that was missed at this time; repeat it.", "TIME")
-    lookahead: Seconds | None = option(None, "Hold back at most this many seconds, for live input.")
+    cut: Sequence[str | float] = option((), "Add a cut that was not detected; repeat for more.", "TIME")
+    lookahead: Seconds | None = option(None, "Limit the delay to this many seconds, for live input.")
     opening: Opening = group(Opening())
     overwrite: bool = option(False, "Replace an existing output.")
     watching: Watching = group(Watching())

@@ -45,7 +45,7 @@ class SubjectsResult(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class SubjectsJob(WholeJob[SubjectsResult]):
-    """List each shot's subjects, numbered for --follow, with when they show and speak: as a sheet or as JSON.
+    """List each shot's subjects, with their numbers for --follow, as a contact sheet (.jpg) or as .json.
 
     Example: vidsal subjects talk.mp4 -o sheet.jpg
     """

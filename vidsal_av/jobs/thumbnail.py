@@ -61,9 +61,9 @@ class ThumbnailJob(Job[ThumbnailResult]):
     Example: vidsal thumbnail film.mp4 -o poster.jpg --aspect 2:3 --count 3
     """
 
-    aspect: str | None = option(None, "The stills' shape, such as 1:1; by default the picture's own.", "W:H")
+    aspect: str | None = option(None, "The stills' aspect ratio, such as 1:1; by default the source's.", "W:H")
     size: str | None = option(None, "Scale the stills to this size, which also gives the aspect.", "WxH")
-    zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "How far a still may tighten, as far as head and shoulders.")
+    zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "Allow zooming in on the subject, by up to this factor.")
     count: Annotated[int, Meta(ge=1, le=100)] = option(1, "How many stills; several are numbered from 1, best first.")
     sheet: FileName | None = file_option(None, "Also write the stills as one contact sheet.")
     preview: FileName | None = file_option(None, "Also write a short loop of the best moments (.mp4, .webp, .gif).")

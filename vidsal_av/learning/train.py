@@ -47,7 +47,7 @@ class TrainJob(Options):
 
     data: FileName = argument("A folder of labelled clips.")
     output: FileName = argument("The chain file to write.")
-    online: bool = option(False, "Go on from the chain's own weights by the online update, instead of starting afresh.")
+    online: bool = option(False, "Continue from the chain's present weights, instead of starting afresh.")
     analysing: Analysing = group(Analysing())
     overwrite: bool = option(False, "Replace an existing output.")
     watching: Watching = group(Watching())

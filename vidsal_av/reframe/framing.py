@@ -22,22 +22,22 @@ _ANY_PICTURE = (10**6, 10**6)
 
 @dataclass(frozen=True, kw_only=True)
 class Framing(Options):
-    aspect: Sequence[str] = option((), "The window's shape, such as 9:16. Repeat it for several outputs.", "W:H")
-    size: Sequence[str] = option((), "Scale the output to this size, which also gives the aspect; repeat it.", "WxH")
-    zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "How far the window may tighten on a small subject.")
+    aspect: Sequence[str] = option((), "The output's aspect ratio, such as 9:16; repeat for several outputs.", "W:H")
+    size: Sequence[str] = option((), "The output's size, such as 1080x1920; repeat for several outputs.", "WxH")
+    zoom: Annotated[float, Meta(ge=1, le=8)] = option(1.0, "Allow zooming in on a small subject, by up to this factor.")
     camera: Literal["auto", "still", "track"] = option(
-        "auto", "auto moves only when it must, still never within a shot, track keeps the subject centred."
+        "auto", "auto pans only when it must; still never moves within a shot; track keeps the subject centred."
     )
     fit: Literal["crop", "pad", "split", "auto"] = option(
-        "auto", "auto chooses a layout for each shot; crop shows one window, pad the whole picture, split two people."
+        "auto", "auto picks the best layout; crop shows one window; pad shows the whole frame; split shows two people."
     )
     layout: Sequence[str] = option(
-        (), "Use this layout for a while: window, pad, split, strip or auto; repeat it.", "KIND[@FROM-TO]"
+        (), "Force a layout for a time range: window, pad, split, strip or auto; repeat for more.", "KIND[@FROM-TO]"
     )
     min_hold: Annotated[float, Meta(ge=0, le=600)] = option(1.5, "Leave at least this many seconds between cuts.")
-    safe_area: bool = option(False, "Keep faces and text clear of what short-video apps cover.")
-    keep: Sequence[str] = option((), "A zone that stays in the window, in pixels or percent.", "X,Y,W,H[@FROM-TO]")
-    ignore: Sequence[str] = option((), "A zone, such as a logo, that does not draw the window.", "X,Y,W,H[@FROM-TO]")
+    safe_area: bool = option(False, "Keep faces and text clear of short-video apps' buttons and captions.")
+    keep: Sequence[str] = option((), "Keep this rectangle in view, in pixels or percent.", "X,Y,W,H[@FROM-TO]")
+    ignore: Sequence[str] = option((), "Do not let this rectangle attract the window.", "X,Y,W,H[@FROM-TO]")
 
     def __post_init__(self) -> None:
         super().__post_init__()

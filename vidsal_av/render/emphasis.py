@@ -44,7 +44,7 @@ _SURE = 0.6
 class Emphasis(Options):
     """A `Graph` with this tags the source's frames with regions of interest, for x264, x265 or VP9."""
 
-    strength: Strength = option(1.0, "How far bits move to the subject; 0 is a plain encode.")
+    strength: Strength = option(1.0, "How strongly to favour the subject; 0 is a plain encode.")
 
     def renderer(self) -> RoiTagger:
         return RoiTagger(self.strength)

@@ -13,9 +13,7 @@ from .look import Look
 class MapLook(Look):
     """A look that shows one of the maps."""
 
-    map: Literal["subject", "attention"] = option(
-        "subject", "What the subject is, or where viewers are likely to look."
-    )
+    map: Literal["subject", "attention"] = option("subject", "Show the subject, or where viewers are likely to look.")
 
     def shown(self, frame: Frame) -> Frame:
         return frame if self.map == "subject" else replace(frame, map=frame.attention)

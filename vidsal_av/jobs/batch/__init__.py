@@ -56,7 +56,7 @@ class BatchJob(Options):
     folder: FileName = argument("The folder to write into.")
     options: Mapping[str, Any] | None = python_option(None, "The command's own options.")
     extension: str | None = option(
-        None, "The outputs' ending, such as webm; by default the command's usual one.", "EXT"
+        None, "The outputs' extension, such as webm; by default the command's usual one.", "EXT"
     )
     workers: Annotated[int, Meta(ge=1, le=256)] | None = option(None, "Worker processes; by default one a core.")
     scheduler: str | None = option(None, "Run on the Dask cluster whose scheduler is at this address.", "ADDRESS")

@@ -33,8 +33,10 @@ class Opening(Options):
 
     stream: Annotated[int, Meta(ge=0)] | None = option(None, "Which video stream, from 0; by default the main one.")
     input_format: str | None = option(None, "The input's format, for a camera (v4l2, avfoundation, dshow).", "NAME")
-    input_option: Sequence[str] = option((), "An option of that format, such as framerate=30; repeat it.", "KEY=VALUE")
-    rate: str | float | None = option(None, "Frames a second of numbered images, such as 24 or 30000/1001.", "RATE")
+    input_option: Sequence[str] = option(
+        (), "An option for reading the input, such as framerate=30; repeat for more.", "KEY=VALUE"
+    )
+    rate: str | float | None = option(None, "The frame rate of an image sequence, such as 24 or 30000/1001.", "RATE")
     threads: Annotated[int, Meta(ge=0, le=256)] = option(0, "Decoder and encoder threads; 0 uses every core.")
 
     def __post_init__(self) -> None:

@@ -27,13 +27,15 @@ _ALIASES |= {"vp9": "libvpx-vp9", "vp8": "libvpx", "av1": "libsvtav1", "prores":
 class Encoding(Options):
     """How video is written."""
 
-    format: str | None = option(None, "The container, such as matroska or mp4; by default the extension's.", "NAME")
+    format: str | None = option(None, "The container, such as matroska or mp4, if the extension does not say.", "NAME")
     codec: str | None = option(None, "Any of PyAV's video encoders; by default one that suits the container.", "NAME")
-    crf: Annotated[float, Meta(ge=0, le=63)] | None = option(None, "Quality; lower is better (x264: 18).")
-    preset: str | None = option(None, "Encoder effort, ultrafast to veryslow (default: veryfast).", "NAME")
+    crf: Annotated[float, Meta(ge=0, le=63)] | None = option(
+        None, "Constant quality; lower is better and larger (x264: 18)."
+    )
+    preset: str | None = option(None, "Encoder speed, ultrafast to veryslow (default: veryfast).", "NAME")
     bitrate: str | int | None = option(None, "Video bits per second instead of a quality, such as 800k or 4M.", "RATE")
     codec_option: Sequence[str] = option((), "An encoder option; repeat for more.", "KEY=VALUE")
-    keep_location: bool = option(False, "Copy where the video was recorded, which is otherwise left out.")
+    keep_location: bool = option(False, "Keep the recording's GPS location, which is otherwise removed.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
