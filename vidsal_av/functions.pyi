@@ -85,7 +85,7 @@ def crop(
         ladder: The HLS or DASH renditions, as short sides with any bit rates: 1080:5M,720:3M,360.
         save_path: Also write the crop path (.json), or an editor's project (.mlt, .kdenlive, .xml, .fcpxml).
         save_filter: Write the crop path as a filter script for ffmpeg.
-        review: Write a page that plays the plan and helps to correct it (.html).
+        review: Write a page on which to check and edit the crop path (.html).
         path: Render this crop path instead of analysing.
         follow: Follow what is at the point X,Y@TIME, or subject N of 'vidsal subjects'. @FROM-TO limits the time.
         format: The container, such as matroska or mp4, if the extension does not say.

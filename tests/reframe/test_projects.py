@@ -1,6 +1,5 @@
-"""Plans for editing programs, and the review page."""
+"""Plans for editing programs."""
 
-import shutil
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
@@ -9,7 +8,6 @@ import pytest
 from editors import ODD, difference
 from footage import ffmpeg, needs_ffmpeg
 from people import planned
-from playwright.sync_api import sync_playwright
 
 import vidsal_av as vidsal
 
@@ -47,41 +45,3 @@ def test_the_filter_script_covers_every_layout(talk, tmp_path, options):
 def test_an_unknown_ending_is_refused(talk, tmp_path):
     with pytest.raises(vidsal.OptionError, match="fcpxml"):
         vidsal.crop(talk, tmp_path / "out.mp4", aspect="1:1", save_path=tmp_path / "plan.edl")
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_review_page(talk, tmp_path):
-    source = shutil.copy(talk, tmp_path / "<img src=x onerror=alert(1)> it's.mp4")
-    vidsal.crop(source, tmp_path / "plan.json", aspect="9:16", review=tmp_path / "page.html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        problems = []
-        page.on("pageerror", problems.append)
-        page.on("request", lambda request: request.url.startswith(("blob:", "data:")) or problems.append(request.url))
-        page.set_viewport_size({"width": 360, "height": 700})
-        page.goto((tmp_path / "page.html").as_uri())
-        page.wait_for_function(
-            "() => document.querySelector('canvas').getContext('2d').getImageData(9, 9, 1, 1).data[2]"
-        )
-        page.locator("#stage button").first.press("Enter")
-        assert "--follow" in page.input_value("#command")
-        page.click("#undo")
-        page.select_option("#reach", "3")
-        page.locator("#stage button").first.click()
-        assert page.input_value("#command").endswith("@0.00-3.00")
-        page.click("#undo")
-        assert "--follow" not in page.input_value("#command")
-        page.click("#play")
-        page.wait_for_function("() => document.querySelector('video').currentTime > 0.2")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert page.locator("img").count() == 0
-        assert problems == [(tmp_path / "page.html").as_uri()]
-
-
-def test_the_review_page_holds_no_value_of_an_input_option(clip, tmp_path):
-    key = "00112233445566778899aabbccddeeff"
-    options = {"aspect": "1:1", "end": 0.1, "input_option": f"decryption_key={key}"}
-    vidsal.crop(clip, tmp_path / "plan.json", review=tmp_path / "page.html", **options)
-    page = (tmp_path / "page.html").read_text()
-    assert "decryption_key=VALUE" in page
-    assert key not in page

@@ -77,7 +77,7 @@ class CropJob(WholeJob[CropResult]):
         None, "Also write the crop path (.json), or an editor's project (.mlt, .kdenlive, .xml, .fcpxml)."
     )
     save_filter: FileName | None = file_option(None, "Write the crop path as a filter script for ffmpeg.")
-    review: FileName | None = file_option(None, "Write a page that plays the plan and helps to correct it (.html).")
+    review: FileName | None = file_option(None, "Write a page on which to check and edit the crop path (.html).")
     path: FileName | None = file_option(None, "Render this crop path instead of analysing.")
     following: Following = group(Following())
     encoding: Encoding = group(Encoding())
@@ -86,7 +86,7 @@ class CropJob(WholeJob[CropResult]):
         super().__post_init__()
         planning = {name: value for name, value in flat_values(Framing()).items() if name != "size"}
         given = [name for name, usual in planning.items() if getattr(self.crop, name) != usual]
-        given += [name for name in ("follow", "cut", "review") if flat_values(self)[name]]
+        given += [name for name in ("follow", "cut") if flat_values(self)[name]]
         if self.path and given:
             raise OptionError(f"a crop path already holds the framing: leave out {' and '.join(given)}")
         if not (self.path or self.crop.aspect or self.crop.size):
@@ -114,8 +114,14 @@ class CropJob(WholeJob[CropResult]):
         renders = kind_of(self.output, self.encoding.format) not in PATH_KINDS
         kinds = [kind for _, kind in self._path_files() if kind in PROJECTS]
         projects = Projects(self.input, self.opening, session, kinds) if kinds else None
-        paths = self._follow_saved(session, renders, projects) if self.path else self._plan(session, renders)
+        review = Review(self, self.crop, session, self.review) if self.review else None
+        if self.path:
+            paths = self._follow_saved(session, renders, projects, review)
+        else:
+            paths = self._plan(session, renders, review)
         for label, path in paths.items():
+            if review:
+                review.write(label, path)
             for name, kind in self._path_files():
                 text = projects.text(path, kind) if projects and kind in kinds else path.to_json()
                 session.staging.write(labelled(name, label), text.encode())
@@ -131,7 +137,7 @@ class CropJob(WholeJob[CropResult]):
         ]
         return [(name, kind) for name, kind in named if kind in PATH_KINDS]
 
-    def _plan(self, session: Session, renders: bool) -> Paths:
+    def _plan(self, session: Session, renders: bool, review: Review | None) -> Paths:
         """Outputs of one shape share a plan."""
         for name, span in self.crop.spans():
             self.check_time(name, span, session)
@@ -139,7 +145,6 @@ class CropJob(WholeJob[CropResult]):
         follow = self.following.follower(self, session, framings)
         chain = self.chain_for(session, chain_lookahead(self.lookahead))
         planners = [Planner(framing, planner_lookahead(self.lookahead, chain)) for framing in framings]
-        review = Review(self, session, self.review) if self.review else None
         sinks = [
             self._sink(session, label, partial(_planned, *variant)) for label, variant in variants.items() if renders
         ]
@@ -152,22 +157,21 @@ class CropJob(WholeJob[CropResult]):
         is_too_large = overflow(session.info, held_seconds) > _MOST_OVERFLOW
         if not sinks:
             plan_all(planners, map(follow, self.observations(*analysing)))
-        elif found := self.observations_apart(*analysing, shows_numbers=bool(review), must_be_apart=is_too_large):
+        elif found := self.observations_apart(*analysing, must_be_apart=is_too_large):
             views = session.relay(planned(planners, map(follow, found)))
             session.render(None, sinks, lambda frames: paired(frames, views, emphasises))
         else:
             session.render(chain, sinks, lambda frames: Reframer(planners).run(map(follow, frames)))
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
-        fingerprint = session.fingerprint() if any(kind == "json" for _, kind in self._path_files()) else ""
-        for label, path in paths.items():
+        is_saved = review or any(kind == "json" for _, kind in self._path_files())
+        fingerprint = session.fingerprint() if is_saved else ""
+        for path in paths.values():
             path.fingerprint = fingerprint
             path.start = self.span.start
             path.end = None if self.end is None else self.span.end
-            if review and self.review:
-                review.write(labelled(self.review, label), path)
         return paths
 
-    def _follow_saved(self, session: Session, renders: bool, projects: Projects | None) -> Paths:
+    def _follow_saved(self, session: Session, renders: bool, projects: Projects | None, review: Review | None) -> Paths:
         saved = CropPath.load(self.path or "")
         if saved.fingerprint and not session.is_of(saved.fingerprint):
             mend = f"to use it on {session.info.name}, delete its fingerprint"
@@ -175,12 +179,13 @@ class CropJob(WholeJob[CropResult]):
         if projects:  # A project holds just the part that the path is for.
             _check_suits(saved, max(projects.media.first_time, saved.start, self.span.start), projects.media.picture)
         paths = {label: saved.at_size(size) for label, (_, size) in self.crop.variants().items()}
-        if renders:
-            sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items()]
-            if self._strength(Output(self.output, self.encoding)):
-                self.render(session, sinks)
-            else:
-                session.render(None, sinks)
+        sinks = [self._sink(session, label, partial(_saved, path)) for label, path in paths.items() if renders]
+        if review:
+            self.render(session, [*sinks, review.sink], lambda frames: (_suited(saved, each) for each in frames))
+        elif sinks and self._strength(Output(self.output, self.encoding)):
+            self.render(session, sinks)
+        elif sinks:
+            session.render(None, sinks)
         return paths
 
     def _sink(self, session: Session, label: str, view_of: Callable[[Frame], View]) -> Sink:
@@ -199,8 +204,12 @@ def _planned(plan: int, size: Size | None, frame: Frame) -> View:
 
 
 def _saved(path: CropPath, frame: Frame) -> View:
+    return path.view(_suited(path, frame).time)
+
+
+def _suited(path: CropPath, frame: Frame) -> Frame:
     _check_suits(path, frame.time, frame.size)
-    return path.view(frame.time)
+    return frame
 
 
 def _check_suits(path: CropPath, time: float, size: Size) -> None:

@@ -62,7 +62,7 @@ def trails_of(wishes: Sequence[Number | Click], shots: Sequence[Sequence[Moment]
             span = _span_in(wish, whole, wishes)
             moments = [moment for moment in shot if moment.time in span]
             if moments and isinstance(wish, Number):
-                found += [_of_subject(wish.id, shot, span)] if any(each.subject(wish.id) for each in shot) else []
+                found += [trail_of_subject(wish.id, shot, span)] if any(each.subject(wish.id) for each in shot) else []
             elif moments and isinstance(wish, Click):
                 found.append(_of_click(wish, moments, span, pictures))
         if not found and isinstance(wish, Click):
@@ -85,7 +85,7 @@ def _span_in(wish: Number | Click, shot: Span, wishes: Sequence[Number | Click])
     return Span(start, min((time for time in times if time > wish.time), default=shot.end))
 
 
-def _of_subject(number: int, moments: Sequence[Moment], span: Span) -> Trail:
+def trail_of_subject(number: int, moments: Sequence[Moment], span: Span) -> Trail:
     seen = [(moment.time, each) for moment in moments if (each := moment.subject(number))]
     return Trail(span, [time for time, _ in seen], [Sighting(each, each) for _, each in seen])
 
@@ -99,22 +99,25 @@ def _of_click(click: Click, moments: Sequence[Moment], span: Span, pictures: Pic
         raise OptionError(f"the place '{click.place}' lies in the black bars at {moment.time:g} s")
     for person in moment.subjects:
         if person.face and point.centred_in(person.face.box):
-            return _of_subject(person.id, moments, span)
+            return trail_of_subject(person.id, moments, span)
     around = [each for each in moment.subjects if point.centred_in(each.box)]
     owner = min(around, key=lambda each: each.box.area, default=None)
-    owners = _of_subject(owner.id, moments, span) if owner else None
+    owners = trail_of_subject(owner.id, moments, span) if owner else None
     if owner and owners and max(owner.box.pixels(moment.size)[2:]) < _SMALL_SUBJECT * max(moment.size):
         inside = point.relative_to(owner.box)
         places = {each.time: inside.within(owners.at(each.time).subject.box).centre for each in moments}
     else:
         places = _tracked_both_ways(moments, moment, (x, y), pictures)
-    reach = [_THING_SIZE * max(moment.size) / side for side in moment.size]
     times, sightings = sorted(places), []
     for time in times:
-        x, y = _clamped(places[time], moment.area.grown(-0.01, -0.01))
-        thing = Subject(0, Box(x, y, x, y).grown(*reach), 0)
+        thing = thing_at(_clamped(places[time], moment.area.grown(-0.01, -0.01)), moment.size)
         sightings.append(Sighting(owners.at(time).subject if owners else thing, thing))
     return Trail(span, times, sightings)
+
+
+def thing_at(place: Point, size: Size) -> Subject:
+    """What stands for a point that is followed."""
+    return Subject(0, Box(*place, *place).grown(*(_THING_SIZE * max(size) / side for side in size)), 0)
 
 
 def _tracked_both_ways(

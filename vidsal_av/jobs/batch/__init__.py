@@ -18,6 +18,7 @@ from vidsal_av.media.write.scratch import remove_leftovers
 from vidsal_av.media.write.staging import Staging
 
 from .fingerprints import first_key_of
+from .index import write_index
 from .planning import plan_jobs
 from .report import BatchItem, Report, key_of
 from .workers import on_cluster, on_this_machine
@@ -33,11 +34,17 @@ class BatchResult:
     """Each input has an item."""
     report: str
     """The report was written to this file."""
+    index: str | None = None
+    """This page lists the clips' review pages, if they have any."""
 
     @property
     def failed(self) -> list[BatchItem]:
         """These inputs failed."""
         return [item for item in self.items if item.status == "failed"]
+
+    def notes(self) -> list[str]:
+        """Return the lines that a terminal is told."""
+        return [f"to check the clips, open {self.index}"] if self.index else []
 
     def summary(self) -> str:
         """Return the numbers of inputs that were done, were skipped and failed."""
@@ -74,7 +81,8 @@ class BatchJob(Options):
                 for message in [*item.warnings, *filter(None, [item.error])]:
                     log.warning(message)
                 self.watching.report(len(items), len(jobs))
-        return BatchResult(sorted(items, key=lambda item: item.input), report.name)
+        index = write_index(jobs, items, folder)
+        return BatchResult(sorted(items, key=lambda item: item.input), report.name, index)
 
     @property
     def _whole_folder(self) -> str | Path:
