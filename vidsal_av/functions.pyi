@@ -743,6 +743,7 @@ def evaluate(
     map: Literal["subject", "attention"] = "subject",
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
+    workers: int | None = None,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
@@ -755,6 +756,7 @@ def evaluate(
         map: Score the subject against masks, or attention against the fixations in CLIP/people.json.
         chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
+        workers: The most processes that analyse the clips; by default one a core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
         cancel: Setting it stops the job, which raises CancelledError.
@@ -767,6 +769,7 @@ def train(
     online: bool = False,
     chain: str | PathLike[str] | Chain = "default",
     model: str | PathLike[str] | None = None,
+    workers: int | None = None,
     overwrite: bool = False,
     progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
@@ -779,6 +782,7 @@ def train(
         online: Continue from the chain's present weights, instead of starting afresh.
         chain: How to analyse: default, fine, fast, classic, fused, fu2014, singh2015, or a chain file.
         model: An ONNX model of your own for the chain's network.
+        workers: The most processes that analyse the clips; by default one a core.
         overwrite: Replace an existing output.
         progress: Called with a Progress as the work goes on.
         cancel: Setting it stops the job, which raises CancelledError.

@@ -208,6 +208,14 @@ def test_follow_means_the_subject_that_was_listed_in_any_part(long, tmp_path):
     assert listed[1].box.centred_in(window.box((320, 180)))
 
 
+def test_a_sheet_is_the_same_whether_its_portraits_are_cut_at_once_or_read_again(clip, tmp_path, monkeypatch):
+    vidsal.analyze(clip, tmp_path / "a.mkv")
+    vidsal.subjects(clip, tmp_path / "again.png", analysis=tmp_path / "a.mkv")
+    monkeypatch.setattr(VideoReader, "frames", None)
+    assert vidsal.subjects(clip, tmp_path / "once.png").subjects
+    assert (tmp_path / "once.png").read_bytes() == (tmp_path / "again.png").read_bytes()
+
+
 def test_a_filter_of_ones_own_gets_the_video_whole(long, tmp_path):
     numbers = []
 

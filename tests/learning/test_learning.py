@@ -6,6 +6,8 @@ import pytest
 from footage import command, pictures, scene
 
 import vidsal_av as vidsal
+from vidsal_av.learning import spreading
+from vidsal_av.learning.clips import Clip
 from vidsal_av.learning.metrics import Measures
 
 MASK = scene((0.4, 0.5))[1]
@@ -84,3 +86,10 @@ def test_attention_is_scored_against_fixations(talk, tmp_path):
     scores = vidsal.evaluate(tmp_path, map="attention").clips
     assert scores["speaker"].nss > 5 > 0.5 > scores["wall"].nss
     assert scores["speaker"].cc > 0.6 > 0.1 > scores["wall"].cc
+
+
+def test_workers_give_the_scores_of_one_process(labelled, monkeypatch):
+    monkeypatch.setattr(spreading, "_CLIPS_A_WORKER", 1)
+    alone = vidsal.evaluate(labelled, chain="fast", workers=1)
+    monkeypatch.setattr(Clip, "labelled", None)  # Only another process can read a clip now.
+    assert vidsal.evaluate(labelled, chain="fast", workers=2) == alone

@@ -1,16 +1,19 @@
 """`vidsal subjects`."""
 
-import itertools
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import av
 import cv2
 import msgspec
 import numpy as np
 
 from vidsal_av.core.errors import OptionError
+from vidsal_av.core.frame import Frame, Observation
 from vidsal_av.core.options import option
 from vidsal_av.media.names import kind_of, name_of
+from vidsal_av.media.pixels.planes import time_of
 from vidsal_av.media.pixels.sampling import PictureSampler
 from vidsal_av.media.pixels.upright import shown_size, upright
 from vidsal_av.media.span import Span
@@ -19,13 +22,14 @@ from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
 from vidsal_av.stills.roster import ListedSubject, Stretches, roster_of
 from vidsal_av.stills.sheet import clock_time, contact_sheet
-from vidsal_av.vision.arrays import Array, fit_long_side
+from vidsal_av.vision.arrays import Array, Size, fit_long_side
 
 from .whole import WholeJob
 
 _TILE, _COLUMNS = 220, 6
 _MOST_NOTES = 20
 _MOST_TILES = 1200  # A JPEG can be no taller.
+_READ_ON_SECONDS = 3  # Seeking means decoding from a keyframe, so it is quicker to read on to a frame as near as this.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,12 +63,14 @@ class SubjectsJob(WholeJob[SubjectsResult]):
             raise OptionError(f"cannot write subjects as {name_of(self.output)}: use json, {', '.join(IMAGE_KINDS)}")
         if kind != "json" and not session.info.seekable:
             raise OptionError("a sheet reads the input again, so it must be a file")
-        roster = roster_of(self.numbered_observations(session))
         if kind == "json":
+            roster = roster_of(self.numbered_observations(session))
             document = {"shots": session.shots, "subjects": roster}
             session.staging.write(self.output, json.dumps(msgspec.to_builtins(document), indent=2).encode())
         else:
-            session.staging.write(self.output, ImageEncoder(kind).encoded(_sheet(roster[:_MOST_TILES], session)))
+            portraits = _Portraits(session)
+            roster = roster_of(self.numbered_observations(session), portraits.note)
+            session.staging.write(self.output, ImageEncoder(kind).encoded(portraits.sheet(roster[:_MOST_TILES])))
         result = SubjectsResult(**vars(self.result(session)), subjects=roster)
         if kind != "json" and len(roster) > _MOST_TILES:
             result.warnings.append(
@@ -73,23 +79,43 @@ class SubjectsJob(WholeJob[SubjectsResult]):
         return result
 
 
-def _sheet(roster: list[ListedSubject], session: Session) -> Array:
-    portraits = {entry.id: _portrait(entry, session) for entry in sorted(roster, key=lambda entry: entry.time)}
-    tiles = [(_caption(entry), portraits[entry.id]) for entry in roster]
-    return contact_sheet(
-        tiles or [("no subjects", np.zeros((_TILE, _TILE, 3), np.uint8))], min(len(tiles) or 1, _COLUMNS), _TILE
-    )
+class _Portraits:
+    """They are cut from the frames as those are analysed. Where no picture came by, the video is read again."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._sampler = PictureSampler()
+        self._tiles: dict[int, Array] = {}
+
+    def note(self, entry: ListedSubject, seen: Observation) -> None:
+        if isinstance(seen, Frame) and (entry.id in self._tiles or len(self._tiles) < _MOST_TILES):
+            self._tiles[entry.id] = _tile(entry, seen.source, seen.size, self._sampler)
+
+    def sheet(self, roster: list[ListedSubject]) -> Array:
+        self._read_again(sorted((each for each in roster if each.id not in self._tiles), key=lambda each: each.time))
+        tiles = [(_caption(entry), self._tiles[entry.id]) for entry in roster]
+        return contact_sheet(
+            tiles or [("no subjects", np.zeros((_TILE, _TILE, 3), np.uint8))], min(len(tiles) or 1, _COLUMNS), _TILE
+        )
+
+    def _read_again(self, entries: list[ListedSubject]) -> None:
+        frames: Iterator[av.VideoFrame] = iter(())
+        frame = None
+        for entry in entries:
+            self._session.stages.check()
+            if frame is None or entry.time > time_of(frame) + _READ_ON_SECONDS:
+                frames = self._session.reader.frames(Span(entry.time))
+                frame = next(frames)
+            while time_of(frame) < entry.time - 1e-4 and (later := next(frames, None)):
+                frame = later
+            picture, aspect = next(upright([frame], self._session.info.pixel_aspect))
+            self._tiles[entry.id] = _tile(entry, picture, shown_size(picture, aspect), self._sampler)
 
 
-def _portrait(entry: ListedSubject, session: Session) -> Array:
-    session.stages.check()
-    frames = itertools.islice(session.reader.frames(Span(entry.time, entry.time + 1)), 1)
-    frame, aspect = next(upright(frames, session.info.pixel_aspect))
-    width, height = size = fit_long_side(*entry.box.pixels(shown_size(frame, aspect))[2:], _TILE, 2)
+def _tile(entry: ListedSubject, frame: av.VideoFrame, shown: Size, sampler: PictureSampler) -> Array:
+    width, height = size = fit_long_side(*entry.box.pixels(shown)[2:], _TILE, 2)
     tile = np.full((_TILE, _TILE, 3), 24, np.uint8)
-    tile[(_TILE - height) // 2 :, (_TILE - width) // 2 :][:height, :width] = PictureSampler().rgb(
-        frame, entry.box, size
-    )
+    tile[(_TILE - height) // 2 :, (_TILE - width) // 2 :][:height, :width] = sampler.rgb(frame, entry.box, size)
     cv2.rectangle(tile, (0, 0, 16 + 19 * len(str(entry.id)), 38), (255, 210, 0), -1)
     cv2.putText(tile, str(entry.id), (7, 29), cv2.FONT_HERSHEY_SIMPLEX, 0.95, (0, 0, 0), 2, cv2.LINE_AA)
     return tile

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import cv2
@@ -70,9 +71,9 @@ def _numbered(folder: Path, pattern: str) -> dict[int, Path]:
     return dict(sorted((int(path.stem), path) for path in folder.glob(pattern) if path.stem.isdecimal()))
 
 
-def _read_image(path: Path) -> Array:
+def _read_image(path: Path, how: int = cv2.IMREAD_COLOR) -> Array:
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        image = cv2.imdecode(np.fromfile(path, np.uint8), how)
     except (OSError, cv2.error) as error:
         raise InputError(f"cannot read {path}: {reason(error).splitlines()[0]}") from None
     if image is None:
@@ -82,6 +83,6 @@ def _read_image(path: Path) -> Array:
 
 def _read_mask(path: Path) -> Array:
     """Gray masks are split in the middle; in those that colour or number their objects, all but 0 is subject."""
-    image = _read_image(path)
-    level = image.max(axis=2)
-    return level > (127 if level.max() > 200 and (image[..., 0] == level).all() else 0)
+    channels = cv2.split(_read_image(path, cv2.IMREAD_ANYCOLOR))
+    level = reduce(cv2.max, channels)
+    return level > (127 if level.max() > 200 and np.array_equal(channels[0], level) else 0)

@@ -1,8 +1,9 @@
 """`vidsal evaluate`."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,11 +14,12 @@ from vidsal_av.core.errors import InputError, OptionError
 from vidsal_av.core.options import FileName, Options, argument, file_option, group, option
 from vidsal_av.jobs.job import Analysing, Watching
 from vidsal_av.media.write.staging import Staging
-from vidsal_av.pipeline.threads import Stages, check_cancel, single_threaded_libraries
+from vidsal_av.pipeline.threads import single_threaded_libraries
 
 from .clips import Clip, find_clips
-from .fixations import GazeScores, find_watched, score_video
-from .metrics import Measures, Scores
+from .fixations import GazeScores, find_watched, frame_scores
+from .metrics import FrameMeasures, Measures, Scores, measured
+from .spreading import ClipWorkers
 
 
 @dataclass(frozen=True)
@@ -51,18 +53,16 @@ class Evaluation:
         return "\n".join(lines)
 
 
-def measure(clips: Sequence[Clip], chain_for: Callable[[Clip], Chain], watching: Watching) -> dict[str, Measures]:
+def measure(
+    clips: Sequence[Clip], chain_for: Callable[[Clip], Chain], spread: ClipWorkers, watching: Watching
+) -> dict[str, Measures]:
+    results = spread.results([partial(_measured_frames, clip, chain_for(clip)) for clip in clips], watching)
+    return {clip.name: each for clip, each in zip(clips, map(Measures.of_frames, results), strict=True) if each}
+
+
+def _measured_frames(clip: Clip, chain: Chain) -> Iterator[FrameMeasures]:
     """Maps are scored as `vidsal mask` writes them."""
-    measures, stages = {}, Stages(watching.cancel)
-    try:
-        for done, clip in enumerate(clips, 1):
-            labelled = stages.ahead(clip.labelled(chain_for(clip)), 4)
-            if measured := Measures.of((frame.mask().to_ndarray(), mask) for frame, mask in labelled):
-                measures[clip.name] = measured
-            watching.report(done, len(clips))
-    finally:
-        stages.stop()
-    return measures
+    return (measured(frame.mask().to_ndarray(), mask) for frame, mask in clip.labelled(chain))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,21 +78,25 @@ class EvaluateJob(Options):
         "subject", "Score the subject against masks, or attention against the fixations in CLIP/people.json."
     )
     analysing: Analysing = group(Analysing())
+    spread: ClipWorkers = group(ClipWorkers())
     overwrite: bool = option(False, "Replace an existing output.")
     watching: Watching = group(Watching())
 
     def run(self) -> Evaluation:
         return self._of_attention() if self.map == "attention" else self._of_subject()
 
+    @property
+    def _spread(self) -> ClipWorkers:
+        """Another process may not be able to import the filters of a chain that the caller made."""
+        return ClipWorkers(workers=1) if isinstance(self.analysing.chain, Chain) else self.spread
+
     def _of_attention(self) -> Evaluation:
         if self.plot:
             raise OptionError("plot draws curves of the subject's map: leave it out for attention")
         watched, scores = find_watched(self.data), {}
-        with single_threaded_libraries():
-            for done, (video, fixations) in enumerate(watched.items(), 1):
-                check_cancel(self.watching.cancel)
-                scores[video.parent.name] = score_video(video, fixations, self.analysing.new_chain())
-                self.watching.report(done, len(watched))
+        tasks = [partial(frame_scores, *clip, self.analysing.new_chain()) for clip in watched.items()]
+        for video, frames in zip(watched, self._spread.results(tasks, self.watching), strict=True):
+            scores[video.parent.name] = GazeScores(*np.mean(frames, axis=0).tolist())
         return Evaluation(GazeScores(*np.mean([astuple(each) for each in scores.values()], axis=0).tolist()), scores)
 
     def _of_subject(self) -> Evaluation:
@@ -102,7 +106,7 @@ class EvaluateJob(Options):
         with single_threaded_libraries(), Staging(self.overwrite) as staging:
             if self.plot:
                 staging.check(Path(self.plot))
-            measures = measure(find_clips(self.data), lambda _: self.analysing.new_chain(), self.watching)
+            measures = measure(find_clips(self.data), lambda _: self.analysing.new_chain(), self._spread, self.watching)
             evaluation = Evaluation.of(measures)
             if self.plot:
                 staging.write(self.plot, _curves(list(measures.values()), kind[1:]))

@@ -1,7 +1,6 @@
 """Fits the integrator's SVM, and the sigmoid that turns its margin into a probability."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -9,19 +8,11 @@ from sklearn.svm import LinearSVC
 
 from vidsal_av.analysis.filters.regions.integrator import Integrator
 from vidsal_av.core.errors import InputError
-from vidsal_av.vision.arrays import Array
 from vidsal_av.vision.online import balanced
 
+from .examples import Examples
+
 _PENALTY = 1000  # The SVM's C, with the examples' importances summing to 1.
-
-
-@dataclass(frozen=True)
-class Examples:
-    """One frame's regions."""
-
-    features: Array
-    subject: Array
-    areas: Array
 
 
 def fit(names: Sequence[str], clips: Sequence[Sequence[Examples]], start: Integrator | None = None) -> Integrator:

@@ -1,6 +1,6 @@
 """Scores the attention map against where viewers looked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.core.errors import InputError, reason
-from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import FileName
 from vidsal_av.vision.arrays import Array, size_of
 
@@ -49,17 +48,15 @@ def find_watched(data: FileName) -> dict[Path, Array]:
     return watched
 
 
-def score_video(video: Path, fixations: Array, chain: Chain) -> GazeScores:
-    if not (scores := list(_frame_scores(analysed_video(video, chain), fixations))):
-        raise InputError(f"no frame of {video} has {_LEAST_VIEWERS} fixations")
-    return GazeScores(*np.mean(scores, axis=0).tolist())
-
-
-def _frame_scores(frames: Iterable[Observation], fixations: Array) -> Iterable[tuple[float, float]]:
-    for frame in frames:
+def frame_scores(video: Path, fixations: Array, chain: Chain) -> Iterator[tuple[float, float]]:
+    is_scored = False
+    for frame in analysed_video(video, chain):
         places = fixations[(fixations[:, 1] <= frame.time) & (frame.time < fixations[:, 2]), 3:]
         if len(places) >= _LEAST_VIEWERS:
+            is_scored = True
             yield gaze_scores(frame.attention, places / frame.size)
+    if not is_scored:
+        raise InputError(f"no frame of {video} has {_LEAST_VIEWERS} fixations")
 
 
 def gaze_scores(attention: Array, places: Array) -> tuple[float, float]:

@@ -1,23 +1,25 @@
 """`vidsal train`."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import tomli_w
 
 from vidsal_av.analysis.chain import Chain
 from vidsal_av.analysis.chain_file import VERSION, Table, build_filters, locate, read_tables
-from vidsal_av.analysis.filters.regions.integrator import Integrator, subject_regions
+from vidsal_av.analysis.filters.regions.integrator import Integrator
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.options import FileName, Options, argument, group, option
 from vidsal_av.jobs.job import Analysing, Watching
 from vidsal_av.media.write.staging import Staging
-from vidsal_av.pipeline.threads import check_cancel, single_threaded_libraries
+from vidsal_av.pipeline.threads import single_threaded_libraries
 
 from .clips import Clip, find_clips
 from .evaluate import Evaluation, measure
-from .fitting import Examples, fit
+from .examples import Examples, examples_of
+from .fitting import fit
+from .spreading import ClipWorkers
 
 _FOLDS = 5
 
@@ -49,6 +51,7 @@ class TrainJob(Options):
     output: FileName = argument("The chain file to write.")
     online: bool = option(False, "Continue from the chain's present weights, instead of starting afresh.")
     analysing: Analysing = group(Analysing())
+    spread: ClipWorkers = group(ClipWorkers())
     overwrite: bool = option(False, "Replace an existing output.")
     watching: Watching = group(Watching())
 
@@ -74,24 +77,17 @@ class TrainJob(Options):
             integrator, scores = fitted(None), None
             if len(clips) > 1:
                 folds = [fitted(fold) for fold in range(min(_FOLDS, len(clips)))]
-                scores = Evaluation.of(measure(clips, held_out, self.watching))
+                scores = Evaluation.of(measure(clips, held_out, self.spread, self.watching))
             tables[place] = {"name": "integrator", **asdict(integrator)}
             staging.write(self.output, tomli_w.dumps({"version": VERSION, "filters": tables}).encode())
         return Training(integrator, scores)
 
     def _examples(self, clips: list[Clip], chain: Chain, earlier: set[str]) -> tuple[list[str], list[list[Examples]]]:
         """Every feature that a filter ahead of the integrator adds is fitted, whether or not it had a weight."""
-        names: list[str] = []
-        examples: list[list[Examples]] = [[] for _ in clips]
-        for done, (clip, found) in enumerate(zip(clips, examples, strict=True), 1):
-            for frame, mask in clip.labelled(chain):
-                check_cancel(self.watching.cancel)
-                if len(frame.regions):
-                    names = [name for name in frame.features if name in earlier]
-                    features = np.column_stack([frame.feature(name) for name in names])
-                    found.append(Examples(features, subject_regions(frame, mask), frame.regions.areas))
-            self.watching.report(done, len(clips))
-        return names, examples
+        tasks = [partial(examples_of, clip, chain, earlier) for clip in clips]
+        results = list(self.spread.results(tasks, self.watching))
+        names = next((names for frames in results for names, _ in frames), [])
+        return names, [[examples for _, examples in frames] for frames in results]
 
 
 def _with_integrator(tables: list[Table]) -> tuple[list[Table], int]:

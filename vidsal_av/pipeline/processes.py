@@ -7,14 +7,21 @@ import signal
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import Pipe
+from multiprocessing import Pipe, current_process
 from multiprocessing.connection import wait
 from typing import Any
+
+from vidsal_av.media.cores import cores
 
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.05
 _TRIES = 2
 _TASKS_AHEAD = 2  # For each worker. Their results wait in memory for an earlier task's.
+
+
+def worker_count(most: int | None) -> int:
+    """A daemon process may start no other, so it works alone."""
+    return 1 if current_process().daemon else most or cores()
 
 
 def in_processes[T](
@@ -32,12 +39,12 @@ def in_processes[T](
                 check()
                 pool.listen()
                 pool.hand_out(index)
-            yield pool.finished.pop(index) if index in pool.finished else list(_watched(task(), note, check))
+            yield pool.finished.pop(index) if index in pool.finished else list(watched(task(), note, check))
     finally:
         pool.stop()
 
 
-def _watched[T](items: Iterable[T], note: Callable[[T], None], check: Callable[[], None]) -> Iterator[T]:
+def watched[T](items: Iterable[T], note: Callable[[T], None], check: Callable[[], None]) -> Iterator[T]:
     for item in items:
         check()
         note(item)

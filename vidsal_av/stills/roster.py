@@ -1,6 +1,6 @@
 """Each shot's subjects, with when they show and speak, and a picture of each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from vidsal_av.core.frame import Observation
@@ -32,8 +32,10 @@ class ListedSubject:
     """The box surrounds a person's head, or the whole of an object, at that time."""
 
 
-def roster_of(observations: Iterable[Observation]) -> list[ListedSubject]:
-    """Without what only flickers by, unless the video is no longer than that."""
+def roster_of(
+    observations: Iterable[Observation], at_best: Callable[[ListedSubject, Observation], None] = lambda *_: None
+) -> list[ListedSubject]:
+    """Leaves out what only flickers by, unless the video is no longer. `at_best` hears of each best view so far."""
     listed: dict[int, ListedSubject] = {}
     merits: dict[int, float] = {}
     times = [0.0, 0.0]
@@ -49,6 +51,7 @@ def roster_of(observations: Iterable[Observation]) -> list[ListedSubject]:
                 merits[subject.id] = merit
                 entry.time = seen.time
                 entry.box = _portrait(subject)
+                at_best(entry, seen)
     for entry in listed.values():
         entry.speaks = [(start, end) for start, end in entry.speaks if end - start >= _SHORTEST_SPEECH]
     shortest = min(_SHORTEST_SHOWING, (times[1] - times[0]) / 2)

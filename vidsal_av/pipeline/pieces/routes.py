@@ -1,7 +1,6 @@
 """Has the pieces analysed in this process, in others, or on a cluster."""
 
 import itertools
-import multiprocessing
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
@@ -21,7 +20,7 @@ from vidsal_av.media.read.sources import Opening
 from vidsal_av.media.span import Span
 from vidsal_av.media.spool import Spool
 from vidsal_av.pipeline.cluster import in_cluster
-from vidsal_av.pipeline.processes import in_processes
+from vidsal_av.pipeline.processes import in_processes, worker_count
 from vidsal_av.pipeline.session import Session, Tally
 from vidsal_av.vision.arrays import Size
 
@@ -42,9 +41,8 @@ class Workers(Options):
     scheduler: str | None = option(None, "Analyse on the Dask cluster whose scheduler is at this address.", "ADDRESS")
 
     def count_for(self, source: Source) -> int:
-        """Another process can open only what has a name, and a daemon process may start none."""
-        can_share = is_named(source) and not multiprocessing.current_process().daemon
-        return (self.workers or cores()) if can_share else 1
+        """Another process can open only what has a name."""
+        return worker_count(self.workers) if is_named(source) else 1
 
 
 class Pieces:
