@@ -22,16 +22,21 @@ def combed_where_moving(gray: Array, neighbour: Array) -> bool | None:
     moving = cv2.threshold(cv2.absdiff(gray, neighbour)[2:-2], _MOVED_LEVELS, 1, cv2.THRESH_BINARY)[1]
     if cv2.countNonZero(moving) < _LEAST_MOVING * moving.size:
         return None
-    near, far = (cv2.mean(_roughness(gray, gray, reach), moving)[0] + 0.5 for reach in (1, 2))
+    near, far = (_mean(_roughness(gray, gray, reach), moving) + 0.5 for reach in (1, 2))
     if near < _PROGRESSIVE * far or _scrolls_by_odd_rows(gray, neighbour):
         return False
     # One of the neighbour's fields is next in time to one of ours, and the other is three fields away.
     rewoven = _roughness(gray, neighbour, 1)
-    closer, farther = sorted(cv2.mean(rewoven[parity::2], moving[parity::2])[0] + 0.5 for parity in (0, 1))
-    has_teeth = cv2.mean(_teeth(gray), moving)[0] > _LEAST_TEETH
+    closer, farther = sorted(_mean(rewoven[parity::2], moving[parity::2]) + 0.5 for parity in (0, 1))
+    has_teeth = _mean(_teeth(gray), moving) > _LEAST_TEETH
     if has_teeth and (farther > _LOPSIDED * closer or near > 2 * far):
         return True
     return False if closer > 1.5 * near else None
+
+
+def _mean(levels: Array, where: Array) -> float:
+    """OpenCV's own mean is forty times slower under a mask."""
+    return cv2.norm(levels, cv2.NORM_L1, where) / max(cv2.countNonZero(where), 1)
 
 
 def _scrolls_by_odd_rows(gray: Array, neighbour: Array) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from .arrays import Array, Size, pixel_grid, quantile, resize, size_of
+from .arrays import Array, Size, quantile, resize, size_of
 
 _SMALLEST_SIDE = 48  # DIS needs room for a pyramid of its patches.
 
@@ -63,8 +63,8 @@ def scale_flow(flow: Array, like: Array) -> Array:
 
 def warp(other: Array, flow: Array) -> Array:
     """Bring an image of the other frame into the frame that `flow` starts from."""
-    places = pixel_grid(size_of(other)) + scale_flow(flow, other)
-    return cv2.remap(other, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    how = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+    return cv2.remap(other, scale_flow(flow, other), None, how, borderMode=cv2.BORDER_REPLICATE)
 
 
 def length(flow: Array) -> Array:
