@@ -50,9 +50,7 @@ def cpu_times(job, video):
     user, system, children_user, children_system, _ = (b - a for a, b in zip(before, os.times(), strict=True))
     joining, working = user + system, children_user + children_system
     estimates = ", ".join(f"{estimate(joining, working, cores):.0f} s on {cores}" for cores in (1, 16, 64))
-    return (
-        f"{job}: CPU {working:.1f} s in workers and {joining:.1f} s in joining; two hours take {estimates}"
-    )
+    return f"{job}: CPU {working:.1f} s in workers and {joining:.1f} s in joining; two hours take {estimates}"
 
 
 def estimate(joining, working, cores):

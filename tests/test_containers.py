@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+import vidsal_av as vidsal
 from vidsal_av.media import cores
 
 
@@ -44,3 +47,18 @@ def test_compiled_code_is_kept_in_a_private_temporary_folder(tmp_path):
     assert [run(), run()] == ["4 0\n", "4 1\n"]
     (tmp_path / f"vidsal-av-cache-{os.getuid()}").chmod(0o777)
     assert run() == "4 0\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="scheduling policies are Linux's")
+def test_an_av1_encode_takes_no_real_time_priority(clip, tmp_path):
+    """Only root can, as a container's user often is."""
+    policies, before = set(), os.sched_getscheduler(0)
+
+    def note_policies(*_):
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(ProcessLookupError):
+                policies.add(os.sched_getscheduler(int(thread.name)))
+
+    vidsal.overlay(clip, tmp_path / "out.mkv", codec="av1", chain="fast", progress=note_policies)
+    note_policies()
+    assert policies == {before}

@@ -27,6 +27,7 @@ from .hdr import hdr_settings
 from .pauses import Showing, is_slow
 from .pixel_formats import LADDERS
 from .roi import roi_settings
+from .scheduling import scheduling_kept
 
 KEYFRAME_SECONDS = 2
 _FIXED_CLOCKS = {
@@ -167,7 +168,8 @@ class VideoTrack:
             context.codec_tag = "hvc1"
         context.options = settings
         try:
-            context.open()
+            with scheduling_kept():
+                context.open()
         except (av.FFmpegError, ValueError) as error:
             raise OptionError(f"the encoder {self.encoder} cannot open: {reason(error)}") from None
 
