@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 import tomllib
+from functools import cache
 from importlib import import_module, resources
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -95,6 +96,7 @@ def build_filter(table: Table) -> Filter:
     return make(**{key: checked(key, value, hints.get(key, Any)) for key, value in given.items()})
 
 
+@cache
 def built_in_filters() -> dict[str, str]:
     """Each one's module, by its name."""
     modules = pkgutil.walk_packages(built_in.__path__, f"{built_in.__name__}.")

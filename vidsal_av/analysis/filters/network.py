@@ -64,7 +64,8 @@ class Network(Step):
     adds = (SALIENCY, TEXT, CERTAINTY, FACE_CANDIDATES, ATTENTION, DETECTIONS)
 
     def __post_init__(self) -> None:
-        Model(self.model)
+        if self.model != str(BUILT_IN):  # Ours needs no check, and a process that only joins pieces never loads it.
+            Model(self.model)
         self._sampler = PictureSampler()
         self.forget()
 
