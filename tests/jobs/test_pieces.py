@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import closing
 from fractions import Fraction
+from functools import partial
 from types import SimpleNamespace
 
 import av
@@ -23,11 +24,12 @@ from vidsal_av.core.frame import SUBJECTS, Observation
 from vidsal_av.core.subject import Face, Subject
 from vidsal_av.jobs import whole
 from vidsal_av.jobs.batch import workers
+from vidsal_av.media.read.sources import Opening, open_reader
 from vidsal_av.media.read.video import VideoReader
 from vidsal_av.media.span import Span
 from vidsal_av.pipeline import delay, processes
 from vidsal_av.pipeline.pieces import division
-from vidsal_av.pipeline.pieces.analysing import Report
+from vidsal_av.pipeline.pieces.analysing import Brief, Report, Task
 from vidsal_av.pipeline.pieces.joining import joined
 from vidsal_av.vision.box import Box
 
@@ -170,6 +172,16 @@ def test_a_task_that_no_worker_can_do_is_done_here():
     assert next(results) == [1, 2]
     with pytest.raises(ZeroDivisionError):
         next(results)
+
+
+def test_a_worker_takes_a_file_that_has_grown_but_not_another(long, clip, tmp_path):
+    with closing(open_reader(long)) as reader:
+        fingerprint = str(reader.fingerprint())
+    brief = Brief(partial(vidsal.Chain.load, "fast"), Span(0, 0.2), False, None)
+    (grown := tmp_path / "grown.mp4").write_bytes(long.read_bytes() + b"\0\0\0\x08free")
+    assert len(next(Task(brief, division.Piece(0), grown, Opening(), fingerprint)()).frames) == 3
+    with pytest.raises(vidsal.InputError, match="changed while it was read"):
+        next(Task(brief, division.Piece(0), clip, Opening(), fingerprint)())
 
 
 def test_a_cluster_gives_the_same(long, alone, tmp_path):

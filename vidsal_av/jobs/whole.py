@@ -83,7 +83,7 @@ class WholeJob[Report: Result](Job[Report]):
 
     def _pieces(self, session: Session, span: Span) -> list[Piece]:
         """A filter from another package may count frames or keep records, so it gets the video whole."""
-        pieces = pieces_of(session.reader, span)
+        pieces = session.awaited(partial(pieces_of, session.reader, span))
         filters = self.analysing.new_chain().filters if len(pieces) > 1 else ()
         is_ours = all(type(step).__module__.startswith("vidsal_av.") for step in filters)
         return pieces if is_ours else [Piece(span.start)]

@@ -44,7 +44,7 @@ def in_processes[T](
         pool.stop()
 
 
-def watched[T](items: Iterable[T], note: Callable[[T], None], check: Callable[[], None]) -> Iterator[T]:
+def watched[T](items: Iterable[T], note: Callable[[T], object], check: Callable[[], None]) -> Iterator[T]:
     for item in items:
         check()
         note(item)

@@ -97,6 +97,10 @@ class Session:
         """Gives the same frames, made on another thread."""
         return self.stages.ahead(items, queue_depth(self.info))
 
+    def awaited[T](self, read: Callable[[], T]) -> T:
+        """Reads from the source on another thread, so that a silent server does not hold up `cancel`."""
+        return next(self.stages.ahead((call() for call in [read]), 1))
+
     def fingerprint(self) -> str:
         """The source's, to store once it has been read."""
         if self.info.live:  # There is nothing to wait for, and `cancel` only ends the input.

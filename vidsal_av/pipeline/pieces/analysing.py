@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -95,8 +95,7 @@ class Task:
 
     def __call__(self) -> Iterator[Report]:
         with single_threaded_libraries(), closing(open_reader(self.input, self.opening)) as reader:
-            expected = Fingerprint.parse(self.fingerprint)
-            if not expected.matches(reader.fingerprint(expected)):
+            if not _is_the_same(reader, Fingerprint.parse(self.fingerprint)):
                 raise InputError(f"{reader.info.name} changed while it was read, or a worker has another by that name")
             stages = Stages(None)
             relay = iter if self.opening.threads == 1 else partial(stages.ahead, depth=queue_depth(reader.info))
@@ -104,3 +103,12 @@ class Task:
                 yield from self.brief.reports(reader, self.piece, relay)
             finally:
                 stages.stop(patience=None)
+
+
+def _is_the_same(reader: Reader, expected: Fingerprint) -> bool:
+    """A recording may grow while it is read, and then only its opening can be compared."""
+    found = reader.fingerprint(expected)
+    if int(found.size or 0) > int(expected.size or 0):
+        expected = replace(expected, file="", size="")
+        found = reader.fingerprint(expected)
+    return expected.matches(found)

@@ -5,12 +5,13 @@ import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from vidsal_av.analysis.chain import Chain
+from vidsal_av.analysis.chain import Chain, Relay
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.frame import Observation
 from vidsal_av.core.options import Options, option
@@ -20,7 +21,7 @@ from vidsal_av.media.read.sources import Opening
 from vidsal_av.media.span import Span
 from vidsal_av.media.spool import Spool
 from vidsal_av.pipeline.cluster import in_cluster
-from vidsal_av.pipeline.processes import in_processes, worker_count
+from vidsal_av.pipeline.processes import in_processes, watched, worker_count
 from vidsal_av.pipeline.session import Session, Tally
 from vidsal_av.vision.arrays import Size
 
@@ -68,23 +69,22 @@ class Pieces:
             lists = session.inputs.enter_context(closing(self._elsewhere(brief)))
             reports: Iterable[Report] = itertools.chain.from_iterable(session.stages.ahead(lists, self._count))
         else:
-            reports = self._spooled(self._here(brief)) if frees_reader else self._here(brief)
+            reports = session.stages.ahead(self._here(brief), 2)
+            reports = self._spooled(reports) if frees_reader else reports
         return joined(self._until_truncated(reports))
 
     def _first_size(self, span: Span) -> Size | None:
         if len(self._pieces) == 1:
             return None
-        first = next(self._session.reader.frames(span))
+        first = self._session.awaited(lambda: next(self._session.reader.frames(span)))
         return first.width, first.height
 
     def _here(self, brief: Brief) -> Iterator[Report]:
-        relay = self._session.relay if cores() > 1 and self._opening.threads != 1 else iter
+        session = self._session
+        has_threads = cores() > 1 and self._opening.threads != 1
+        relay: Relay = session.relay if has_threads else partial(watched, note=id, check=session.stages.check)
         for piece in self._pieces:
-            for report in brief.reports(self._session.reader, piece, relay):
-                self._session.stages.check()
-                self._note(report)
-                self._session.report_waiting()
-                yield report
+            yield from watched(brief.reports(session.reader, piece, relay), self._note, session.stages.check)
 
     def _elsewhere(self, brief: Brief) -> Generator[list[Report]]:
         threads = 1 if self._scheduler else max((self._opening.threads or cores()) // self._count, 1)
