@@ -242,7 +242,7 @@ def test_a_filter_of_ones_own_gets_the_video_whole(long, tmp_path):
 
 def test_frames_too_large_to_hold_are_decoded_again_and_never_written(clip, tmp_path, monkeypatch):
     vidsal.crop(clip, tmp_path / "held.mp4", aspect="9:16")
-    monkeypatch.setattr(delay, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(delay, "MOST_BYTES_OF_A_FILE", 500_000)
     monkeypatch.setattr(delay, "Spool", None)
     vidsal.crop(clip, tmp_path / "twice.mp4", aspect="9:16")
     assert packets(tmp_path / "twice.mp4", video=0) == packets(tmp_path / "held.mp4", video=0)

@@ -15,7 +15,7 @@ from vidsal_av.export.formats import PATH_KINDS, PROJECTS
 from vidsal_av.media.names import Destination, is_named, kind_of, labelled, name_of, path_of
 from vidsal_av.media.span import Span
 from vidsal_av.media.write.encoding import Encoding
-from vidsal_av.pipeline.delay import overflow
+from vidsal_av.pipeline.delay import fits_in_memory
 from vidsal_av.pipeline.pairing import paired
 from vidsal_av.pipeline.reframing import VIEWS, Reframer, chain_lookahead, plan_all, planned, planner_lookahead
 from vidsal_av.pipeline.result import Result
@@ -37,7 +37,6 @@ from .reviewing import Review
 from .whole import WholeJob
 
 _IDLE_IN_PADDING = {"follow", "ignore", "zoom"}
-_MOST_OVERFLOW = 0.25  # Rather than let more of the frames wait on disk for the plan, the video is decoded twice.
 Paths = dict[str, CropPath]
 """By the label of each output."""
 
@@ -154,14 +153,16 @@ class CropJob(WholeJob[CropResult]):
         chain.maps_every_frame = bool(emphasises or self.following.follow or self.cut or self.crop.spans())
         analysing = session, chain_lookahead(self.lookahead), chain.maps_every_frame
         held_seconds = usual_lookahead(self.crop) if self.lookahead is None else self.lookahead
-        is_too_large = overflow(session.info, held_seconds) > _MOST_OVERFLOW
+        is_too_large = not fits_in_memory(session.info, held_seconds)
         if not sinks:
             plan_all(planners, map(follow, self.observations(*analysing)))
         elif found := self.observations_apart(*analysing, must_be_apart=is_too_large):
             views = session.relay(planned(planners, map(follow, found)))
             session.render(None, sinks, lambda frames: paired(frames, views, emphasises))
         else:
-            session.render(chain, sinks, lambda frames: Reframer(planners).run(map(follow, frames)))
+            session.render(
+                chain, sinks, lambda frames: Reframer(planners, session.info.seekable).run(map(follow, frames))
+            )
         paths = {label: planners[plan].path().at_size(size) for label, (plan, size) in variants.items()}
         is_saved = review or any(kind == "json" for _, kind in self._path_files())
         fingerprint = session.fingerprint() if is_saved else ""

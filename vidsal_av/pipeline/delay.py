@@ -14,22 +14,25 @@ from vidsal_av.media.spool import Spool
 from vidsal_av.vision.arrays import Size
 
 MOST_BYTES = 400_000_000
+MOST_BYTES_OF_A_FILE = 900_000_000  # It takes 1080p at 60 frames a second, which a second decode would slow.
+_USUAL_SHARE = 0.85  # The rest is for padding, maps and an uneven frame rate.
 _NO_ARRAY = np.empty(0, np.float32)
 
 
-def overflow(source: SourceInfo, seconds: float) -> float:
-    """Says what share of its frames would wait on disk, were they held for so long."""
+def fits_in_memory(source: SourceInfo, seconds: float) -> bool:
+    """Says whether a file's frames can be held for so long. If not, it is better decoded twice than written to disk."""
     codec = source.video.codec_context if source.video else None
     if not (codec and codec.format):
-        return 0
-    held = codec.width * codec.height * codec.format.padded_bits_per_pixel / 8 * float(source.rate) * seconds
-    return 1 - MOST_BYTES / max(held, MOST_BYTES)
+        return True
+    frame_bytes = codec.width * codec.height * codec.format.padded_bits_per_pixel / 8
+    return frame_bytes * float(source.rate) * seconds < _USUAL_SHARE * MOST_BYTES_OF_A_FILE
 
 
 class DelayLine:
-    """First in, first out. Past MOST_BYTES, a frame's pixels wait on disk."""
+    """First in, first out. Past a limit, a frame's pixels wait on disk."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_of_a_file: bool = False) -> None:
+        self._most_bytes = MOST_BYTES_OF_A_FILE if is_of_a_file else MOST_BYTES
         self._held: deque[tuple[Frame, Size | None]] = deque()
         """Each frame, and its size if its pixels are on disk."""
         self._spool = Spool(0)
@@ -37,7 +40,7 @@ class DelayLine:
 
     def put(self, frame: Frame) -> None:
         frame = replace(frame, image=_NO_ARRAY, saliency=_NO_ARRAY, signals=frame.observation().signals)
-        if self.bytes_held + _bytes_of(frame) <= MOST_BYTES:
+        if self.bytes_held + _bytes_of(frame) <= self._most_bytes:
             self._held.append((frame, None))
             self.bytes_held += _bytes_of(frame)
             return

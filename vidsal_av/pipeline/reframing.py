@@ -47,8 +47,8 @@ def planned(planners: Sequence[Planner], observations: Iterable[Observation]) ->
 class Reframer:
     """Frames come out later, with their VIEWS. The planners all have the same look-ahead."""
 
-    def __init__(self, planners: Sequence[Planner]) -> None:
-        self._planners, self._line = planners, DelayLine()
+    def __init__(self, planners: Sequence[Planner], is_of_a_file: bool = False) -> None:
+        self._planners, self._line = planners, DelayLine(is_of_a_file)
 
     def push(self, frame: Frame) -> Iterator[Frame]:
         self._line.put(frame)
