@@ -34,7 +34,8 @@ def pulled(graph):
 with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w") as output:
     video = source.streams.video[0]
     encoder = output.add_stream("libx264", video.guessed_rate, width=256, height=256, time_base=video.time_base)
-    frames = through(real_graph(video.width, video.height, video, "hflip", None), source.decode(video))
+    width, height = video.codec_context.width, video.codec_context.height
+    frames = through(real_graph(width, height, video, "hflip", None), source.decode(video))
     frames = through(vidsal.Graph(vidsal.Crop(size="256x256")), frames)
     for frame in through(real_graph(256, 256, video, "vignette", None), frames):
         output.mux(encoder.encode(frame))

@@ -1,4 +1,6 @@
+import gc
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,6 +21,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 cv2.setNumThreads(1)
 os.environ.setdefault("PYTHONWARNINGS", "default::UserWarning")  # The command would hide warnings from the tests.
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """Each file function ends with a collection, which would else go through every library that any test loads."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +51,7 @@ def labelled(tmp_path_factory):
 
 @pytest.fixture
 def run(tmp_path, labelled):
-    """Runs a command in a folder that holds the files that examples name."""
+    """Runs a command in a folder that holds the files that examples name. It must print no Python warning."""
     (tmp_path / "clips").mkdir()
     for name in ("clip.mp4", "clips/a.mp4"):
         shutil.copy(DEMO, tmp_path / name)
@@ -50,9 +59,11 @@ def run(tmp_path, labelled):
 
     def run(*line, **environment):
         environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        environment["PYTHONWARNINGS"] = "default"
         settings = {"cwd": tmp_path, "env": os.environ | environment, "stdin": subprocess.DEVNULL}
         done = subprocess.run(line, capture_output=True, text=True, **settings)
         assert done.returncode == 0, done.stderr
+        assert not re.search(r"\wWarning: ", done.stderr), done.stderr
         return done.stdout
 
     return run

@@ -31,7 +31,7 @@ def decoder_threads(pixels: int) -> int:
 
 
 def _visible_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @cache
