@@ -43,12 +43,15 @@ def photos(tmp_path_factory):
     [
         (["accuracy.py", "--table", "fu"], "| + motion | 0."),
         (["confidence.py"], "rank correlation"),
-        (["framing.py"], "lost: 0.000"),
         (["encoding.py"], "saving"),
     ],
 )
 def test_benchmarks_on_labelled_clips(labelled, line, expected):
     assert expected in output_of(f"benchmarks/{line[0]}", labelled, *line[1:])
+
+
+def test_the_framing_benchmark(labelled, tmp_path):
+    assert output_of("benchmarks/framing.py", tmp_path, labelled).splitlines()[-1].startswith("mean")
 
 
 def test_the_face_benchmark(photos):

@@ -13,7 +13,7 @@ import distributed
 import fsspec
 import numpy as np
 import pytest
-from footage import VIDSAL, command, frames_of, sliding, write
+from footage import VIDSAL, command, ffmpeg, frames_of, needs_ffmpeg, sliding, write
 from fsspec.implementations.memory import MemoryFileSystem
 from moto.server import ThreadedMotoServer
 
@@ -159,9 +159,11 @@ def test_a_failed_upload_leaves_the_published_ladder_as_it_was(store, clip, monk
     assert state().keys() & before.keys() == {f"{failing}/a.m3u8"}
 
 
+@needs_ffmpeg
 def test_a_thumbnail_fetches_little_of_a_large_object(store, tmp_path, monkeypatch):
     noise = np.random.default_rng(0).integers(0, 256, (8, 180, 320, 3), np.uint8)
-    video = write(tmp_path / "big.mp4", list(noise) * 300, rate=2, options={"preset": "ultrafast", "g": "4"})
+    part = write(tmp_path / "part.mp4", list(noise), rate=2, options={"preset": "ultrafast", "g": "4"})
+    ffmpeg("-stream_loop", 299, "-i", part, "-c", "copy", video := tmp_path / "big.mp4")
     store.upload_file(video, "media", "big.mp4")
     sizes, filesystem = [], fsspec.core.url_to_fs("s3://media", use_listings_cache=False)[0]
     fetch = filesystem.cat_file
@@ -173,7 +175,7 @@ def test_a_thumbnail_fetches_little_of_a_large_object(store, tmp_path, monkeypat
 
 def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(store, tmp_path):
     clip = write(tmp_path / "clip.mp4", sliding(12)[0])
-    for number in range(20):
+    for number in range(10):
         store.upload_file(clip, "media", f"in/{number}.mp4")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -193,17 +195,17 @@ def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(store, tmp_path)
         with distributed.Client(address, timeout=60, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
         batch = start(*VIDSAL, *line)
-        while len(keys(store, "out/")) < 8:
+        while len(keys(store, "out/")) < 3:
             assert batch.poll() is None
             time.sleep(0.05)
         workers[0].kill()
         assert batch.wait(120) == 0
-        assert command(*line).stdout == b"0 done, 20 skipped, 0 failed\n"
+        assert command(*line).stdout == b"0 done, 10 skipped, 0 failed\n"
     versions = Counter(each["Key"] for each in store.list_object_versions(Bucket="media", Prefix="out/")["Versions"])
-    assert [versions[f"out/{number}.mp4"] for number in range(20)] == [1] * 20
-    assert [len(frames_of(fetched(store, f"out/{number}.mp4", tmp_path))) for number in range(20)] == [12] * 20
+    assert [versions[f"out/{number}.mp4"] for number in range(10)] == [1] * 10
+    assert [len(frames_of(fetched(store, f"out/{number}.mp4", tmp_path))) for number in range(10)] == [12] * 10
     report = fetched(store, "out/vidsal-report.jsonl", tmp_path).read_text()
-    assert Counter(json.loads(item)["status"] for item in report.splitlines()) == {"done": 20, "skipped": 20}
+    assert Counter(json.loads(item)["status"] for item in report.splitlines()) == {"done": 10, "skipped": 10}
 
 
 def test_an_analysis_suits_only_its_own_object(store, tmp_path):

@@ -13,6 +13,7 @@ from footage import ffmpeg, needs_ffmpeg, pictures, sliding, write
 from server import serving
 
 import vidsal_av as vidsal
+from vidsal_av.analysis.filters.blank import Blank
 from vidsal_av.media.read import web_client
 
 
@@ -97,7 +98,7 @@ def test_a_local_file_may_grow_but_not_be_written_over(tmp_path):
                         file.write(content)
                 return frame
 
-        chain = vidsal.Chain([Rewrite(), *vidsal.Chain.load("fast").filters])
+        chain = vidsal.Chain([Rewrite(), Blank()])
         return vidsal.mask(source, tmp_path / f"{mode}.mkv", chain=chain)
 
     assert mask("ab", b"\0").frames == 300
