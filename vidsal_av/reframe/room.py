@@ -63,7 +63,8 @@ class Room:
     def size_of(self, part: Box) -> Size:
         """The size of the largest window in that part of the area."""
         width, height = (high - low for low, high in self._spans(part))
-        return even(width, max(width, 2)), even(height, max(height, 2))
+        least = min(self.picture[0], 2), min(self.picture[1], 2)
+        return even(width, max(width, least[0])), even(height, max(height, least[1]))
 
     def scale_of(self, pane: PanePlan) -> float:
         """How large the pane shows things, beside the widest window."""
