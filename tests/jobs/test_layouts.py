@@ -20,9 +20,11 @@ def plan(talk, tmp_path, **options):
 
 
 def printed(image, text, corner, size, colour, weight):
-    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_DUPLEX, size, weight)
-    cv2.putText(image, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, colour, weight, cv2.LINE_AA)
-    return Box(*(np.array([corner[0], corner[1] - height, corner[0] + width, corner[1]]) / (SIZE * 2)))
+    """Gives the box of its ink."""
+    ink = np.zeros(image.shape, np.uint8)
+    for page, shade in ((image, colour), (ink, (255, 255, 255))):
+        cv2.putText(page, text, corner, cv2.FONT_HERSHEY_DUPLEX, size, shade, weight, cv2.LINE_AA)
+    return Box.around(ink[..., 0] > 127)
 
 
 @pytest.mark.parametrize("aspect", ["9:16", "16:9"])

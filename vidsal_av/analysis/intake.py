@@ -55,6 +55,8 @@ class Intake:
             if self._hearing:
                 self._hearing.push(decoded)
             return []
+        if not isinstance(decoded, av.VideoFrame | np.ndarray):
+            raise TypeError(f"a chain takes decoded frames or arrays, not {type(decoded).__name__}")
         picture = self._from_array(decoded) if isinstance(decoded, np.ndarray) else decoded
         return [self._record(source) for source in self._upright.push(picture)]
 

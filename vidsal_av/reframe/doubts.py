@@ -89,10 +89,9 @@ def _loss(item: Item, windows: list[Box]) -> float:
     """A face may be left out, but not sliced."""
     covered = np.array(max(item.box.clipped(window).area for window in windows) / item.box.area)
     if item.face:
-        covered = np.array(
-            max(item.face.box.clipped(each).area for each in windows) / item.face.box.clipped(item.box).area
-        )
-        return float(item.sliced * sliced(covered.clip(0, 1)))
+        face = item.face.box.clipped(item.box)
+        covered = np.array(max(face.clipped(window).area for window in windows) / face.area)
+        return float(item.sliced * sliced(covered))
     return float(item.worth * (1 - whole(covered)))
 
 

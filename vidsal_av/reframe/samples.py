@@ -20,10 +20,12 @@ _OBJECT_WORTH = 2  # Of a region that a user's detector adds.
 _SPECK = 0.02  # A face of this height does not count, and one of the next counts in full.
 _PLAIN_FACE = 0.08
 _CLEARANCE = 0.12  # Of a face's size, between it and an edge.
+_CLOSE_UP = 0.8  # Of a window's width, which is about what a strip leaves of it.
 _TOO_LARGE = 1.15  # Windows. A subject of this size earns nothing for being whole.
 _HEADROOM = 0.08  # Of a subject's height.
 _TEXT_MARGIN = 0.008
 _CAPTION_SIZE = 0.3  # The scale, beside a full-height crop, below which a caption is worth less.
+_CAPTION_REACH = (0.2, 0.3)  # From the side. Text that ends nearer to it is likelier a channel's name.
 _CORE = 0.02  # Half the side of what must show of a followed thing.
 _OFF_CENTRE = 0.22  # A mark in the bars that is farther from the middle is a logo.
 
@@ -68,7 +70,10 @@ def sample_of(
     worth = worth_of(seen, weights, ignored)
     followed = seen.get(FOLLOWED, ())
     regions = [*seen.detections, *map(_mark_as_region, seen.get(MARKS_IN_BARS, ()))]
-    items = [*_of_people(seen.subjects, worth, weights, not followed), *_of_regions(regions, weights, not followed)]
+    items = [
+        *_of_people(seen.subjects, worth, room, weights, not followed),
+        *_of_regions(regions, weights, not followed),
+    ]
     items += _of_objects(seen.subjects, worth, room, weights)
     items = [item for item in items if item.box.area and not any(map(item.box.centred_in, ignored))]
     items += [Item("followed", core_of(each), _FOLLOWED_WORTH, id=each.id, face=each.face) for each in followed]
@@ -81,9 +86,14 @@ def core_of(followed: Subject) -> Box:
     return Box(x, y, x, y).grown(_CORE, _CORE).clipped(WHOLE)
 
 
-def _of_people(subjects: Sequence[Subject], worth: Array, weights: Weights, may_lead: bool) -> Iterator[Item]:
-    for number, face in ((each.id, each.face) for each in subjects if each.face and each.face.box.clipped(WHOLE).area):
-        box = face.box.grown(_CLEARANCE * face.box.width, _CLEARANCE * face.box.height).clipped(WHOLE)
+def _of_people(
+    subjects: Sequence[Subject], worth: Array, room: Room, weights: Weights, may_lead: bool
+) -> Iterator[Item]:
+    """A close-up that is wider than a window need only fill it."""
+    widest = _CLOSE_UP * room.widest[0] / room.picture[0]
+    for number, face in ((each.id, each.face) for each in subjects if each.face and each.face.box.centred_in(WHOLE)):
+        beside = min(_CLEARANCE * face.box.width, (widest - face.box.width) / 2)
+        box = face.box.grown(beside, _CLEARANCE * face.box.height).clipped(WHOLE)
         share = _share_in(box, worth)
         plainness = ramp(face.box.height, _SPECK, _PLAIN_FACE) * face.alive
         own_worth = weights.face_worth * plainness * may_lead
@@ -109,7 +119,8 @@ def _of_regions(regions: Sequence[Region], weights: Weights, may_lead: bool) -> 
         kind, box, score = region.kind, region.box.clipped(WHOLE), region.score
         box = box.grown(_TEXT_MARGIN, _TEXT_MARGIN).clipped(WHOLE) if kind in ("caption", "logo") else box
         if kind == "caption":
-            share = score * region.box.width / captions
+            reach = min(region.box.right, 1 - region.box.left)
+            share = score * ramp(reach, *_CAPTION_REACH) * region.box.width / captions
             yield Item(kind, box, weights.caption_worth * share, weights.caption_sliced * share, _CAPTION_SIZE)
         elif kind == "content":
             yield Item(

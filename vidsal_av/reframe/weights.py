@@ -17,8 +17,8 @@ class Weights:
     """What attention counts for off the subject map, where on it counts 1 more. Raising it trusts that map less."""
     whole_subject: float = 0.25
     """The worth of the subject map itself, beside that of attention. Raising it keeps more of a large subject."""
-    speaker_gain: float = 10.0
-    """A face is worth this many times more while it speaks."""
+    speaker_worth: float = 1.5
+    """The worth of a face that speaks, beside that of attention, which is deaf."""
     inset_share: float = 0.4
     """The share of the worth that goes to a person in an inset, whatever the attention."""
     off_print: float = 0.15

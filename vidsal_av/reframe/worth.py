@@ -15,6 +15,7 @@ from vidsal_av.vision.box import WHOLE, Box
 from .weights import Weights
 
 _FAINT = 0.5  # Cells at full level. A map with less than this in all is not stretched to a worth of 1.
+_FACE_REACH = 0.3  # Of its size.
 _PORTRAIT_REACH = 1.0  # Of a face's size: the picture that it is in draws the eye too.
 _PORTRAIT_WORTH = 0.02
 _INSET_GLOW = np.ones((7, 7), np.uint8)  # The attention on an inset spills over its edges by so many cells.
@@ -30,9 +31,12 @@ def worth_of(seen: Observation, weights: Weights, ignored: Sequence[Box] = ()) -
         return np.mean([_normalised(_of_followed(each, subject)) for each in followed], axis=0)
     counts = _what_counts(seen, size, ignored)
     looked_at = seen.attention_grid() ** np.float32(weights.attention_power) * _centre(size, weights.centre_pull)
-    looked_at = attention.with_speaker_raised(looked_at, seen.subjects, weights.speaker_gain)
     worth = _normalised(looked_at * counts * (weights.off_subject + subject))
     worth += np.float32(weights.whole_subject * seen.confidence) * _normalised(subject * counts)
+    for face, speaking in ((each.face, each.speaking) for each in seen.subjects if each.face and each.speaking):
+        worth += np.float32(weights.speaker_worth * speaking) * _normalised(
+            bump(size, face.box.edges, _FACE_REACH) * counts
+        )
     worth = worth / np.float32(max(worth.sum(), 1)) + _BLANK_WORTH * _normalised(_centre(size, 4))
     return _shared_with_insets_and_screens(worth, seen, weights, ignored)
 

@@ -14,6 +14,8 @@ _RULE_PIXELS = 25  # A straight line of this length is a border or a grid, not p
 _GAPS = np.ones((7, 11), np.uint8)  # Between the lines and the words of one block.
 _BAR_ENDS = (0.12, 0.24, 0.92)  # Menus, ribbons and task bars lie beyond these shares of the height.
 _WEIGHT_BY_HEIGHT = ((0.1, 0.3, 0.88, 0.93), (0.1, 1, 1, 0.1))
+_ACTIVE_SHARE = 0.75  # Of the whole, which the blocks in use share by their change alone.
+_PLAIN_ACTIVITY = 40  # Changed pixels. With this many, half of that share is given.
 _EDGE_REACH = 0.03  # Of the long side: how far a rough box may be from the true edge.
 _EDGE_LEVELS = 8
 
@@ -37,14 +39,16 @@ def blocks_of_print(gray: Array, ink: Array, activity: Array) -> list[tuple[Box,
     """Each block with its share of the print and the activity, the greatest first."""
     joined = cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_CLOSE, _GAPS)
     rows = (np.arange(len(ink)) + 0.5) / len(ink)
-    joined[np.searchsorted(rows, _BAR_ENDS).clip(max=len(ink) - 1)] = (
-        0  # Bars span the screen, and would join all else.
-    )
-    weights = (ink + activity) * np.interp(rows, *_WEIGHT_BY_HEIGHT)[:, None]
+    # Bars span the screen, and would join all else.
+    joined[np.searchsorted(rows, _BAR_ENDS).clip(max=len(ink) - 1)] = 0
+    by_height = np.interp(rows, *_WEIGHT_BY_HEIGHT)[:, None]
+    weights, activity = ink * by_height, activity * by_height * joined
     # A heading lies where a menu would, but its letters are so large that they keep their contrast when blurred.
     weights += ink & (
         cv2.morphologyEx(cv2.blur(gray, (3, 3)), cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > _BOLD_LEVELS
     )
+    in_use = _ACTIVE_SHARE * activity / (activity.sum() + _PLAIN_ACTIVITY)
+    weights = in_use + (1 - in_use.sum()) * weights / max(weights.sum(), 1)
     blocks = [(part.box, float(part.box.of(weights)[part.marked].sum())) for part in parts_of(joined, 0.5)]
     total = sum(weight for _, weight in blocks) + 1e-9
     return sorted(((box, weight / total) for box, weight in blocks), key=lambda block: -block[1])

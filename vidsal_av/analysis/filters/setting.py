@@ -15,7 +15,6 @@ from vidsal_av.vision.screens import blocks_of_print, changed_in, print_in
 
 _PER_SECOND = 4
 _ACTIVITY_SECONDS = 3  # Over this time, a change stops counting.
-_ACTIVITY_WEIGHT = 6  # Of a pixel that has just changed, beside one of print.
 _LEAST_SHARE = 0.03
 _MOST_BLOCKS = 8
 
@@ -53,7 +52,7 @@ class Setting(Step):
             activity = np.maximum(faded, changed_in(gray, before) & on_screen)
         self._last = frame.time, gray, activity
         ink = print_in(gray) & on_screen
-        blocks = blocks_of_print(gray, ink, _ACTIVITY_WEIGHT * activity)[:_MOST_BLOCKS]
+        blocks = blocks_of_print(gray, ink, activity)[:_MOST_BLOCKS]
         return [
             Region("content", box.within(frame.area).rounded(), round(share * screen.score, 2))
             for box, share in blocks

@@ -14,7 +14,7 @@ from .layout import Layout
 from .parts import Part, parts_of
 
 _MOST_PARTS = 3
-_FACES_TO_A_PANE = 3.3  # Its height.
+_PANE_HEIGHTS = {"face": 3.3, "spot": 2.2}  # In heights of the part. A game beside its facecam keeps all of its own.
 _SMALLEST_PANE = 0.38  # Of the picture's height.
 _INSET_SHARES = (0.28, 0.45)  # The least and the most of the output that a presenter gets.
 
@@ -31,13 +31,18 @@ def propose(samples: Sequence[Sample], room: Room) -> list[Layout]:
 
 
 def _split(first: Part, second: Part, faces: Sequence[Part], room: Room) -> Layout | None:
-    """The main part moves with the search. A presenter's inset goes above a game, and below a slide."""
+    """The main part moves with the search. A presenter's inset goes above a game and below a slide.
+
+    A face goes above the work of its hands.
+    """
     main, other = sorted((first, second), key=lambda part: (part.inset is not None, part.kind != "screen"))
     if main.kind == "screen":
         intos = _shared_out(room, _length_for(main.box, room), _INSET_SHARES[1])
     elif other.inset and not main.inset:
         length = min(max(_length_for(other.inset, room), _INSET_SHARES[0]), _INSET_SHARES[1])
         intos = _shared_out(room, length, 1)[::-1]
+    elif {main.kind, other.kind} == {"face", "spot"} and room.ratio <= 1:
+        intos = _shared_out(room, 0.5, 0.5)[:: 1 if main.kind == "face" else -1]
     else:
         axis = _axis_between(main.box, other.box, room)
         intos = _shared_out(room, 0.5, 0.5)[:: 1 if main.box.centre[axis] < other.box.centre[axis] else -1]
@@ -78,14 +83,9 @@ def _pane(part: Part, other: Part, faces: Sequence[Part], into: Window, room: Ro
         if not own.area:
             return None
         width, height = room.size_of(own)
-        if part.kind == "face":
-            height = min(
-                height,
-                round(
-                    max(_FACES_TO_A_PANE * part.box.height, _SMALLEST_PANE * (part.inset or room.area).height)
-                    * room.picture[1]
-                ),
-            )
+        if part.kind == "face" or (part.kind == "spot" and not other.inset):
+            wanted = max(_PANE_HEIGHTS[part.kind] * part.box.height, _SMALLEST_PANE * (part.inset or room.area).height)
+            height = min(height, round(wanted * room.picture[1]))
         pane = room.pane(largest_window((width, height), into.width / into.height), into, own)
     return pane and replace(pane, shown_elsewhere=other.inset if other.inset != part.inset else None)
 
