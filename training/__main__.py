@@ -1,12 +1,13 @@
 """Make the shipped networks. Each step skips what is done, so run it again to resume. docs/model.md has the data."""
 
 import argparse
+import subprocess
 from pathlib import Path
 
 from . import subject
 from .data.sources import SETS, Folders, gather
 from .material import MASKED, VIEWED, Material, for_attention_teacher, for_people_teacher, names_in
-from .teachers import attention, faces, motion, people
+from .teachers import attention, faces, features, motion, people
 
 MODELS = Path(__file__).parents[1] / "vidsal_av" / "models"
 GAZE_CLIPS = ("BQSquare", "BasketballDrill", "Keiba", "PartyScene", "hall", "mobile", "soccer")
@@ -21,13 +22,18 @@ def gather_pictures(folders: Folders) -> None:
 
 def label_attention(folders: Folders) -> None:
     work = folders.work
-    attention.label(work, names_in(work, *VIEWED), for_attention_teacher(work))
-    motion.fit(work, names_in(work, "gaze"))
+    viewed, frames = names_in(work, *VIEWED), names_in(work, "gaze")
+    names = viewed + frames + for_attention_teacher(work)
+    features.extract(work, names)
+    attention.label(work, viewed, names)
+    motion.fit(work, frames)
 
 
 def label_people(folders: Folders) -> None:
     work = folders.work
-    people.label(work, names_in(work, *MASKED), names_in(work, "rooms")[::3], for_people_teacher(work))
+    selfie = [work / "mediapipe/bin/python", "-m", "training.teachers.selfie"]
+    subprocess.run([*selfie, work, *MASKED, "seated", "everyday", "wider"], check=True)
+    people.label(work, names_in(work, *MASKED), for_people_teacher(work))
 
 
 def train_objectness(folders: Folders) -> None:

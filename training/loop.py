@@ -1,9 +1,8 @@
 """The training loop that all the networks share. Run again, it resumes from its checkpoint."""
 
-import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +12,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
-from torch.utils._pytree import tree_map
-from torch.utils.data import DataLoader
 
-from .device import DEVICE
 from .optimiser import Muon
 
-_STEPS_PER_CHECKPOINT = 500
+_STEPS_PER_CHECKPOINT = 100
 _WARM_UP_STEPS = 150
 _COOLING_SHARE = 0.4  # Over this last share of the steps, the rate falls to nothing.
 _AVERAGED_STEPS = 300
@@ -45,24 +41,25 @@ def fit(
     loss_of: Callable[[nn.Module, Batch], dict[str, Tensor]],
     steps: int,
     checkpoint: Path,
+    compiled: bool = False,
 ) -> None:
-    """Trains on the sum of the named losses, and leaves the network on the CPU with the mean of its recent weights."""
+    """Trains on one core on the sum of the losses, and leaves the network with the mean of its recent weights."""
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    torch.backends.cudnn.benchmark = True
-    network.to(DEVICE, memory_format=torch.channels_last).train()
+    network.to(memory_format=torch.channels_last)
     optimisers = _optimisers(peak_rates)
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / _AVERAGED_STEPS), use_buffers=True)
     parts, done = {"network": network, "averaged": averaged, **optimisers}, 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint, DEVICE)
+        saved = torch.load(checkpoint)
         done = saved["step"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-    history, started = defaultdict(list), time.monotonic()
-    for step, batch in enumerate(_loaded(batches, range(done + 1, steps + 1)), done + 1):
-        losses = loss_of(network, batch)
+    running = torch.compile(network.train()) if compiled else network.train()
+    history, started = defaultdict(list), time.process_time()
+    for step in range(done + 1, steps + 1):
+        losses = loss_of(running, batches[step])
         sum(losses.values()).backward()
         for optimiser in optimisers.values():
             for group in optimiser.param_groups:
@@ -71,26 +68,14 @@ def fit(
             optimiser.zero_grad()
         averaged.update_parameters(network)
         for name, loss in losses.items():
-            history[name].append(loss.detach())
+            history[name].append(loss.item())
         if step % _STEPS_PER_CHECKPOINT == 0 or step == steps:
             state = {name: part.state_dict() for name, part in parts.items()}
             torch.save({**state, "step": step}, checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
-            means = " ".join(f"{name} {torch.stack(history.pop(name)).mean():.4f}" for name in losses)
-            print(f"{checkpoint.stem}: step {step} {means} after {time.monotonic() - started:.0f} s", flush=True)
+            means = " ".join(f"{name} {np.mean(history.pop(name)):.4f}" for name in losses)
+            print(f"{checkpoint.stem}: step {step} {means} after {time.process_time() - started:.0f} s", flush=True)
     network.load_state_dict(averaged.module.state_dict())
-    network.cpu()
-
-
-def _loaded(batches: Batches, steps: range) -> Iterator[Batch]:
-    """It takes all the cores to make batches as fast as a GPU learns from them."""
-    if DEVICE.type == "cpu":
-        return (batches[step] for step in steps)
-    workers = max(len(os.sched_getaffinity(0)) - 1, 1)
-    loader = DataLoader(
-        batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=True, multiprocessing_context="fork"
-    )
-    return (tree_map(lambda tensor: tensor.to(DEVICE, non_blocking=True), batch) for batch in loader)
 
 
 def _optimisers(peak_rates: list[tuple[list[nn.Parameter], float]]) -> dict[str, torch.optim.Optimizer]:
@@ -110,5 +95,4 @@ def _optimisers(peak_rates: list[tuple[list[nn.Parameter], float]]) -> dict[str,
 
 
 def _is_matrix(weight: Tensor) -> bool:
-    """A depthwise kernel is none, since its channels do not mix."""
-    return weight.ndim > 1 and weight.shape[1] > 1 and min(weight.flatten(1).shape) >= _LEAST_MATRIX_SIDE
+    return weight.ndim > 1 and min(weight.flatten(1).shape) >= _LEAST_MATRIX_SIDE

@@ -1,7 +1,6 @@
 """What the objectness network is taught by each scene."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vidsal_av.vision.arrays import Array, pixel_grid, to_bytes
+from vidsal_av.vision.arrays import Array, pixel_grid
 
 from .network import Logits
 from .scenes.pictures import HEIGHT, NOTHING, WIDTH
@@ -22,10 +21,7 @@ _SURE_FACE = 0.75
 
 
 class Examples(NamedTuple):
-    """Scenes as tensors: the network's inputs, and then what it should give.
-
-    The large ones are made as bytes, which cross from process to process and to the GPU more quickly.
-    """
+    """Scenes as tensors: the network's inputs, and then what it should give."""
 
     image: Tensor
     motion: Tensor
@@ -39,14 +35,10 @@ class Examples(NamedTuple):
     attention_known: Tensor
 
     @classmethod
-    def of(cls, scenes: Iterable[Scene], pull: MotionPull) -> Self:
+    def of(cls, scenes: list[Scene], pull: MotionPull) -> Examples:
         columns = zip(*(_example(scene, pull) for scene in scenes), strict=True)
         image, *others = (torch.from_numpy(np.array(column)) for column in columns)
-        return cls(image.permute(0, 3, 1, 2), *others)
-
-    def as_floats(self) -> Self:
-        levels = self._make(each / 255 if each.dtype == torch.uint8 else each for each in self)
-        return levels._replace(pick=self.pick.float())
+        return cls(image.permute(0, 3, 1, 2) / 255, *others)
 
     @property
     def inputs(self) -> tuple[Tensor, ...]:
@@ -56,12 +48,9 @@ class Examples(NamedTuple):
 def _example(scene: Scene, pull: MotionPull) -> tuple[Array, ...]:
     is_viewed = scene.attention is not None
     return (
-        scene.image,
-        to_bytes(scene.speed)[None],
-        to_bytes(scene.prior)[None],
-        scene.pick.astype(np.int8)[None],
-        [to_bytes(each) for each in _shrunk(2, scene.subject, scene.text)],
-        [to_bytes(each) for each in _shrunk(2, scene.subject_known, scene.text_known)],
+        *(scene.image, scene.speed[None], scene.prior[None], scene.pick[None]),
+        _shrunk(2, scene.subject, scene.text),
+        _shrunk(2, scene.subject_known, scene.text_known),
         _face_targets(scene.faces, _shrunk(CELL, scene.faces_known)[0] > 0.9),
         _shrunk(CELL, scene.caption, scene.inset, scene.screen),
         pull.applied(*_shrunk(4, scene.attention if is_viewed else NOTHING, scene.speed)),

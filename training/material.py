@@ -1,14 +1,12 @@
 """What the objectness network is shown."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from numpy.random import Generator
-
-from vidsal_av.vision.arrays import Array
 
 from .data.clips import Clip
 from .data.pool import Mixture, Pool
@@ -34,10 +32,11 @@ MASKED = _IN_THE_WILD + _POSED
 """The sets with published masks of people."""
 SEATED_HELD_OUT_EVERY = 20
 _LEAST_PEOPLE = 0.03  # Of the picture.
-_MOST_DOUBT = 0.3  # Of the people's area, where the teacher is not sure.
+_MOST_DOUBT = 0.42  # Of the people's area, where the teacher is not sure.
 _LEADING_FACE = 0.09  # Of the picture's height.
 _MOST_LEADING_FACES = 4
-_SHARPNESS = 1.5  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
+_SHARPNESS = 1.6  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
+_BATCH = 16
 _GRAPHICS_SHARE = 0.24
 Maker = Callable[[Generator], Scene]
 
@@ -61,50 +60,51 @@ def for_people_teacher(work: Path) -> list[str]:
 
 
 def for_attention_teacher(work: Path) -> list[str]:
-    return names_in(work, *VIEWED, *MASKED, "everyday", "things", "duts", "seated", "wider", "gaze")
+    return names_in(work, *MASKED, "everyday", "things") + for_people_teacher(work) + names_in(work, "duts")[::3]
 
 
 class Material:
-    """The pictures are held decoded, in about 14 GB."""
-
     def __init__(self, folders: Folders) -> None:
         work = folders.work
         self._pull = replace(MotionPull.read(work), sharpness=_SHARPNESS)
-        with ThreadPoolExecutor() as threads:
-            clips = list(threads.map(Clip, sorted(folders.data.glob("video/train/*/"))))
-            presenters = [folders.data / "people/presenters" / name for name in PRESENTERS]
-            talking = list(threads.map(partial(Clip, fills_holes=True), presenters))
+        clips = [Clip(folder) for folder in sorted(folders.data.glob("video/train/*/"))]
+        talking = [Clip(folders.data / "people/presenters" / name, fills_holes=True) for name in PRESENTERS]
         stills = names_in(work, "duts")
         objects = Pool(work, stills, "subject", "attention")
         seats = Pool(work, [name for name in stills if name.removeprefix("duts/").startswith(SEAT_CLASSES)], "subject")
-        photos = Pool(work, names_in(work, "wider"), "attention")
+        photos = Pool(work, names_in(work, "wider"))
         rooms = Pool(work, names_in(work, "rooms"))
         screens = Mixture((Pool(work, names_in(work, "software")), 4), (Pool(work, names_in(work, "slides")), 1))
-        groups = Pool(work, names_in(work, "coco-tiny", "coco-mini", "pedestrians"), "people", "persons")
+        groups = Pool(
+            work, _surely_outlined(work, names_in(work, "coco-tiny", "coco-mini", "pedestrians")), "people", "persons"
+        )
         people = _people(work)
         footage = Pool(work, names_in(work, "everyday"), "attention")
         viewed = Mixture((Pool(work, names_in(work, *VIEWED, "things"), "attention"), 1), (footage, 2))
-        self._scenes_in_a_batch: dict[Maker, int] = {
-            _sometimes_with_graphics(partial(object_scene, objects)): 33,
-            _sometimes_with_graphics(partial(crowd_scene, photos, objects, people)): 6,
-            _sometimes_with_graphics(partial(_any_clip_scene, clips)): 14,
-            _sometimes_with_graphics(partial(_any_clip_scene, talking)): 1,
-            _sometimes_with_graphics(partial(people_scene, people, objects, rooms, seats)): 34,
-            _sometimes_with_graphics(partial(viewed_scene, viewed)): 18,
-            partial(face_scene, photos): 7,
-            partial(screen_scene, screens, rooms, people, footage): 5,
-            partial(pick_scene, people, groups.where(lambda picture: picture.people.mean() > 255 * _LEAST_PEOPLE)): 10,
+        self._shares: dict[Maker, float] = {
+            _sometimes_with_graphics(partial(object_scene, objects)): 0.25,
+            _sometimes_with_graphics(partial(crowd_scene, photos, objects, people)): 0.055,
+            _sometimes_with_graphics(partial(_any_clip_scene, clips)): 0.17,
+            _sometimes_with_graphics(partial(_any_clip_scene, talking)): 0.01,
+            _sometimes_with_graphics(partial(people_scene, people, objects, rooms, seats)): 0.24,
+            _sometimes_with_graphics(partial(viewed_scene, viewed)): 0.14,
+            partial(face_scene, photos): 0.04,
+            partial(screen_scene, screens, rooms, people, footage): 0.03,
+            partial(pick_scene, people, groups): 0.065,
         }
 
     def batch(self, random: Generator) -> Examples:
-        scenes = (make(random) for make, count in self._scenes_in_a_batch.items() for _ in range(count))
-        return Examples.of((replace(scene, image=degrade(scene.image, random)) for scene in scenes), self._pull)
+        """Evenly spaced draws give each kind of scene its share, as nearly as one batch can."""
+        draws = (np.arange(_BATCH) + random.random()) / _BATCH
+        makers, ends = list(self._shares), np.cumsum(list(self._shares.values()))
+        scenes = [makers[kind](random) for kind in np.searchsorted(ends / ends[-1], draws)]
+        return Examples.of([replace(scene, image=degrade(scene.image, random)) for scene in scenes], self._pull)
 
 
 def _people(work: Path) -> Mixture:
     def pool(names: list[str], may_hold_text: bool = False) -> Pool:
-        every = Pool(work, names, "people", "attention", may_hold_text=may_hold_text)
-        return every.where(lambda picture: _is_surely_outlined(picture.people)).steepened()
+        sure = _surely_outlined(work, names)
+        return Pool(work, sure, "people", "attention", may_hold_text=may_hold_text, is_soft=True)
 
     seated = [name for place, name in enumerate(names_in(work, "seated")) if place % SEATED_HELD_OUT_EVERY]
     return Mixture(
@@ -116,10 +116,13 @@ def _people(work: Path) -> Mixture:
     )
 
 
-def _is_surely_outlined(people: Array) -> bool:
-    levels = people[::2, ::2]
-    area = levels.mean() / 255
-    return area > _LEAST_PEOPLE and ((levels > 38) & (levels < 217)).mean() < _MOST_DOUBT * area
+def _surely_outlined(work: Path, names: list[str]) -> list[str]:
+    people, sure = Layer(work, "people"), []
+    for name in names:
+        chances = people[name][::2, ::2] / 255
+        doubt = np.mean((chances > 0.15) & (chances < 0.85))
+        sure += [name] if chances.mean() > _LEAST_PEOPLE and doubt < _MOST_DOUBT * chances.mean() else []
+    return sure
 
 
 def _any_clip_scene(clips: list[Clip], random: Generator) -> Scene:

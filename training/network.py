@@ -27,6 +27,20 @@ def double(features: Tensor) -> Tensor:
     return functional.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
+class _Depthwise(nn.Module):
+    """Trains faster on a CPU, where gradients are slow for these kernels and through their strides."""
+
+    def __init__(self, conv: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = conv.requires_grad_(False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        conv, stride = self.conv, self.conv.stride[0]
+        if not self.training:
+            return conv(features)
+        return functional.conv2d(features, conv.weight, None, 1, conv.padding, 1, conv.groups)[..., ::stride, ::stride]
+
+
 class Logits(NamedTuple):
     maps: Tensor
     """Of the subject and of text, at half size."""
@@ -49,9 +63,12 @@ class Objectness(nn.Module):
         blocks = backbone.blocks
         self.register_buffer("mean", torch.tensor(backbone.pretrained_cfg["mean"]).view(1, 3, 1, 1))
         self.register_buffer("std", torch.tensor(backbone.pretrained_cfg["std"]).view(1, 3, 1, 1))
-        self.to2 = nn.Sequential(backbone.conv_stem, backbone.bn1, blocks[0])
-        self.to4 = blocks[1]
-        self.deep = nn.ModuleList([blocks[2], blocks[3:5], blocks[5]])
+        # The first stages find only edges and cost half the backward pass, so they stay frozen.
+        self.to2 = nn.Sequential(backbone.conv_stem, backbone.bn1, blocks[0]).requires_grad_(False)
+        self.to4 = blocks[1].requires_grad_(False)
+        self.pretrained = nn.ModuleList([blocks[2], blocks[3:5], blocks[5]])
+        for block in (block for stage in blocks[2:6] for block in stage):
+            block.conv_dw = _Depthwise(block.conv_dw)
         self.motion = nn.Sequential(layer(1, 16, 4, 4), layer(16, 32, 3, 2))
         self.motion_in = _silent(32, 40)
         # The prior goes only through the deep stages: it may say which object, but not where its edges are.
@@ -70,11 +87,14 @@ class Objectness(nn.Module):
         nn.init.constant_(self.finds.bias[:1], -4)  # Few cells hold a face.
         nn.init.constant_(self.finds.bias[4:7], -3)
 
-    def pretrained_weights(self) -> list[nn.Parameter]:
-        return [weight for part in (self.to2, self.to4, self.deep) for weight in part.parameters()]
+    def train(self, mode: bool = True) -> Objectness:
+        super().train(mode)
+        self.to2.eval()
+        self.to4.eval()
+        return self
 
     def forward(self, image: Tensor, motion: Tensor, prior: Tensor, pick: Tensor) -> Logits:
-        to8, to16, to32 = self.deep
+        to8, to16, to32 = self.pretrained
         by2 = self.to2((image - self.mean) / self.std)
         by4 = self.to4(by2)
         moving = self.motion(motion)

@@ -1,18 +1,15 @@
 """Pictures held in memory, to draw from at random."""
 
-from collections.abc import Callable
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vidsal_av.vision.arrays import Array, size_of
+from vidsal_av.vision.arrays import Array
 
-from .store import Layer
+from .store import Layer, unpacked
 
 _STEEPER = np.interp(np.arange(256), (70, 170), (0, 255)).astype(np.uint8)
 
@@ -32,38 +29,27 @@ class Picture:
 
 
 class Pool:
-    def __init__(self, work: Path, names: list[str], *layers: str, may_hold_text: bool = False) -> None:
-        arrays = {layer: Layer(work, layer).all(names) for layer in ("image", "faces", *layers)}
-        self._pictures = [
-            Picture(**{layer: each[index] for layer, each in arrays.items()}, may_hold_text=may_hold_text)
-            for index in range(len(names))
-        ]
+    """With `is_soft`, the masks of people may be a teacher's, whose edges are made steeper."""
+
+    def __init__(
+        self, work: Path, names: list[str], *layers: str, may_hold_text: bool = False, is_soft: bool = False
+    ) -> None:
+        self._is_soft = is_soft
+        self._may_hold_text = may_hold_text
+        stored = {layer: Layer(work, layer) for layer in ("image", "faces", *layers)}
+        self._pictures = [{layer: each.packed(name) for layer, each in stored.items()} for name in names]
 
     def __len__(self) -> int:
         return len(self._pictures)
 
     def __getitem__(self, index: int) -> Picture:
-        return self._pictures[index]
+        layers = {layer: unpacked(packed) for layer, packed in self._pictures[index].items() if packed}
+        if self._is_soft:
+            layers["people"] = cv2.LUT(layers["people"], _STEEPER)
+        return Picture(**layers, may_hold_text=self._may_hold_text)
 
     def any(self, random: Generator) -> Picture:
         return self[random.integers(len(self))]
-
-    def where(self, is_kept: Callable[[Picture], bool]) -> Self:
-        return self._holding(list(filter(is_kept, self._pictures)))
-
-    def steepened(self) -> Self:
-        """A teacher's masks of people have soft edges, and a size of their own."""
-        return self._holding(
-            [
-                replace(each, people=cv2.LUT(cv2.resize(each.people, size_of(each.image)), _STEEPER))
-                for each in self._pictures
-            ]
-        )
-
-    def _holding(self, pictures: list[Picture]) -> Self:
-        pool = copy(self)
-        pool._pictures = pictures
-        return pool
 
 
 class Mixture:

@@ -2,16 +2,13 @@
 
 import io
 import sqlite3
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
 
-_NUMPY_HEADERS = threading.Lock()  # NumPy reads them with Python's parser, which threads cannot share.
 _ROWS_PER_COMMIT = 50
 _WEBP_QUALITY = 72  # Video is no cleaner, once it is shrunk to the size that the network sees.
 
@@ -39,10 +36,6 @@ class Layer:
     def __getitem__(self, name: str) -> np.ndarray:
         return unpacked(self.packed(name))
 
-    def all(self, names: Sequence[str]) -> list[np.ndarray]:
-        with ThreadPoolExecutor() as threads:
-            return list(threads.map(unpacked, [self.packed(name) for name in names]))
-
     def __setitem__(self, name: str, array: np.ndarray | bytes) -> None:
         """Bytes are a picture file, which is kept as it is."""
         self._unwritten[name] = array if isinstance(array, bytes) else packed(array)
@@ -52,13 +45,10 @@ class Layer:
             self._table.executemany("replace into arrays values (?, ?)", self._unwritten.items())
         self._unwritten.clear()
 
-    def lacking(self, names: list[str]) -> list[str]:
-        known = {name for (name,) in self._table.execute("select name from arrays")}
-        return [name for name in dict.fromkeys(names) if name not in known]
-
     def missing(self, names: list[str]) -> Iterator[str]:
         """The names that have no array yet. What the caller stores meanwhile is committed, so a run can resume."""
-        for count, name in enumerate(self.lacking(names), 1):
+        known = {name for (name,) in self._table.execute("select name from arrays")}
+        for count, name in enumerate((name for name in dict.fromkeys(names) if name not in known), 1):
             yield name
             if count % _ROWS_PER_COMMIT == 0:
                 self.commit()
@@ -81,7 +71,6 @@ def packed(array: np.ndarray) -> bytes:
 
 def unpacked(data: bytes) -> np.ndarray:
     if data.startswith(b"\x93NUMPY"):
-        with _NUMPY_HEADERS:
-            return np.load(io.BytesIO(data))
+        return np.load(io.BytesIO(data))
     array = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     return array if array.ndim == 2 else cv2.cvtColor(array, cv2.COLOR_BGR2RGB)
