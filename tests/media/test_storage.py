@@ -21,6 +21,8 @@ import vidsal_av as vidsal
 from vidsal_av.core import storage
 from vidsal_av.core.storage import StoredFile
 from vidsal_av.jobs.batch.planning import plan_jobs
+from vidsal_av.pipeline.pieces import division
+from vidsal_av.pipeline.pieces.analysing import Brief
 
 SECRET = "a-secret-of-the-tests"
 
@@ -231,3 +233,13 @@ def test_a_job_on_an_object_that_is_replaced_writes_nothing(store, tmp_path, mon
     with pytest.raises(vidsal.InputError, match="changed while it was read"):
         vidsal.mask("s3://media/replaced.ts", tmp_path / "out.mkv", chain="fast")
     assert not (tmp_path / "out.mkv").exists()
+
+
+def test_workers_read_their_pieces_from_a_bucket(store, tmp_path, monkeypatch):
+    for name, value in {"WARM_UP_SECONDS": 0.2, "SHORTEST_VIDEO_SECONDS": 0, "SHORTEST_PIECE_SECONDS": 0.4}.items():
+        monkeypatch.setattr(division, name, value)
+    video = write(tmp_path / "long.mkv", sliding(24)[0], options={"g": "4"}, sound=True)
+    store.put_object(Bucket="media", Key="long.mkv", Body=video.read_bytes())
+    here = vidsal.subjects(video, tmp_path / "here.json", workers=1)
+    monkeypatch.setattr(Brief, "reports", None)  # Only another process can analyse a piece now.
+    assert vidsal.subjects("s3://media/long.mkv", tmp_path / "there.json", workers=2).subjects == here.subjects != []
