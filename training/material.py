@@ -35,7 +35,7 @@ _LEAST_PEOPLE = 0.03  # Of the picture.
 _MOST_DOUBT = 0.42  # Of the people's area, where the teacher is not sure.
 _LEADING_FACE = 0.09  # Of the picture's height.
 _MOST_LEADING_FACES = 4
-_SHARPNESS = 1.6  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
+_SHARPNESS = 1.8  # Real gaze is so spread out that its peaks, which crops go by, would teach little.
 _BATCH = 16
 _GRAPHICS_SHARE = 0.24
 Maker = Callable[[Generator], Scene]
@@ -75,9 +75,8 @@ class Material:
         photos = Pool(work, names_in(work, "wider"))
         rooms = Pool(work, names_in(work, "rooms"))
         screens = Mixture((Pool(work, names_in(work, "software")), 4), (Pool(work, names_in(work, "slides")), 1))
-        groups = Pool(
-            work, _surely_outlined(work, names_in(work, "coco-tiny", "coco-mini", "pedestrians")), "people", "persons"
-        )
+        several = _surely_outlined(work, names_in(work, "coco-tiny", "coco-mini", "pedestrians"))
+        groups = Pool(work, several, "people", "persons")
         people = _people(work)
         footage = Pool(work, names_in(work, "everyday"), "attention")
         viewed = Mixture((Pool(work, names_in(work, *VIEWED, "things"), "attention"), 1), (footage, 2))

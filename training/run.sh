@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Makes all the shipped networks: training/run.sh DATA WORK [OPTIONS of python -m training]. Run it again to resume.
-# It needs git, a C++ compiler, Python 3.14, Python 3.11 for MediaPipe, and
-# Debian's fonts-dejavu-core, fonts-liberation, fonts-open-sans, fonts-comic-neue,
-# fonts-league-spartan, fonts-wqy-microhei and wamerican.
+# It needs git, a C++ compiler, Python 3.14, Python 3.11 for MediaPipe, and Debian's fonts-dejavu-core,
+# fonts-liberation, fonts-open-sans, fonts-comic-neue, fonts-league-spartan, fonts-wqy-microhei and wamerican.
 set -euo pipefail
 data=$(realpath "$1") work=$(realpath -m "$2")
 shift 2
