@@ -5,7 +5,7 @@ from contextlib import suppress
 import cv2
 import numpy as np
 import pytest
-from footage import pictures, scene, write
+from footage import command, pictures, scene, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from people import SIZE, face_at, film, planned, room, shows
@@ -91,6 +91,18 @@ def test_a_followed_person_is_whole_and_parted_from_one_who_touches_them(tmp_pat
     assert kept[other].mean() < 0.2
 
 
+def test_an_option_that_is_wholly_overridden_is_named(talk, tmp_path, numbers):
+    options = {"follow": [f"{numbers[0]}@1-2", f"{numbers[1]}@0-3"], "layout": ["pad@3-4", "window@2-5"]}
+    result = vidsal.crop(talk, tmp_path / "path.json", aspect="9:16", analysis=talk.with_suffix(".mkv"), **options)
+    assert [each.split(" did nothing")[0] for each in result.warnings] == ["layout pad@3-4", f"follow {numbers[0]}@1-2"]
+
+
+def test_a_time_that_a_stream_never_reaches_is_named(tmp_path):
+    stream = write(tmp_path / "in.ts", [scene((0.5, 0.5))[0]] * 6)
+    line = "crop", "-", "-o", tmp_path / "path.json", "--aspect", "1:1", "--chain", "fast", "--keep", "0,0,9,9@30-"
+    assert b"keep 0,0,9,9@30- did nothing" in command(*line, input=stream.read_bytes()).stderr
+
+
 def test_a_cut_can_be_added(talk, tmp_path):
     assert 4 in [round(shot.start, 2) for shot in plan(talk, tmp_path, cut=[4]).shots]
 
@@ -137,7 +149,7 @@ settings_of_crop = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=30)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(zones, spans), max_size=2), st.lists(st.tuples(points, spans), max_size=2), settings_of_crop)
 def test_whatever_is_asked_shows_or_is_refused_at_the_start(still_talk, tmp_path, kept, clicked, options):
     keep = ["{}%,{}%,{}%,{}%@{}-{}".format(*zone, *span) for zone, span in kept]

@@ -302,3 +302,10 @@ def test_a_doubt_points_at_what_is_left_out():
 
 def test_a_plain_shot_has_no_doubt():
     assert plan([Person(0.3, speaking=1), Region("caption", CAPTION)]).doubts == []
+
+
+@pytest.mark.parametrize("kind", ["split", "strip"])
+def test_a_layout_is_used_even_where_nothing_was_found_for_it(kind):
+    path = plan([Thing(at(0.5))], layout=[f"{kind}@1-2", "pad"])
+    assert [len(path.view(time).panes) for time in (0.5, 1, 1.9, 2)] == [1, 2, 2, 1]
+    assert shows(path, Box(0.01, 0.85, 0.99, 0.99) if kind == "strip" else at(0.25), 1.5)

@@ -42,9 +42,12 @@ class Follower:
         self.trails = trails
         self._isolator = Isolator() if isolates else None
 
-    def sightings_at(self, time: float) -> list[Sighting]:
+    def trails_at(self, time: float) -> list[Trail]:
         covering = [trail for trail in self.trails if time in trail.span]
-        return [trail.at(time) for trail in covering if trail.when == covering[-1].when]
+        return [trail for trail in covering if trail.when == covering[-1].when]
+
+    def sightings_at(self, time: float) -> list[Sighting]:
+        return [trail.at(time) for trail in self.trails_at(time)]
 
     def __call__[Seen: Observation](self, seen: Seen) -> Seen:
         if not (sightings := self.sightings_at(seen.time)):

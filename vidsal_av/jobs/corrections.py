@@ -49,11 +49,20 @@ class Following(Options):
         def pictures(span: Span) -> Iterator[av.VideoFrame]:
             return (frame for frame, _ in upright(session.reader.frames(span), session.info.pixel_aspect))
 
-        shots = shots_of(_as_listed(job, wishes).numbered_observations(session))
+        listing = _as_listed(job, wishes)
+        has_numbers = any(isinstance(wish, Number) for wish in wishes)
+        shots = shots_of(
+            listing.numbered_observations(session) if has_numbers else listing.observations(session, None, False)
+        )
         session.begin_again()
         follower = Follower(trails_of(wishes, shots, pictures), isolates=not framings)
+        moments = [moment for shot in shots for moment in shot]
         for framing in framings:
-            _check_fits(follower, [moment for shot in shots for moment in shot], framing)
+            _check_fits(follower, moments, framing)
+        obeyed = {trail.when for moment in moments for trail in follower.trails_at(moment.time)}
+        for text, wish in zip(self.follow, wishes, strict=True):
+            if wish.when not in obeyed:
+                session.warnings.append(f"follow {text} did nothing, as another overrides it for all of its time")
         return follower
 
     def _wishes(self) -> list[Number | Click]:

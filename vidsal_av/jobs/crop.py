@@ -140,6 +140,9 @@ class CropJob(WholeJob[CropResult]):
         """Outputs of one shape share a plan."""
         for name, span in self.crop.spans():
             self.check_time(name, span, session)
+        obeyed = set(map(self.crop.layout_option_at, self.crop.turning_times()))
+        for text in (text for text in self.crop.layout if text not in obeyed):
+            session.warnings.append(f"layout {text} did nothing, as another overrides it for all of its time")
         framings, variants = self.crop.plans()
         follow = self.following.follower(self, session, framings)
         chain = self.chain_for(session, chain_lookahead(self.lookahead))

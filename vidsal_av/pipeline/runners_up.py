@@ -82,9 +82,7 @@ class RunnersUp:
             yield "Elsewhere", path
         has_text = any(region.kind == "caption" for each in seen for region in each.detections)
         for layout in ["window"] * (not is_one_window) + ["split"] + ["strip"] * has_text + ["pad"]:
-            path = self._planned(seen, layout)
-            # A window stands in for a split or a strip that has nothing to show.
-            if path and (layout in ("window", "pad") or any(each.panes for each in path.shots)):
+            if path := self._planned(seen, layout):
                 yield _LAYOUT_NAMES[layout], path
 
     def _following(self, trail: Trail, seen: list[Observation]) -> CropPath | None:

@@ -57,14 +57,16 @@ def trails_of(wishes: Sequence[Number | Click], shots: Sequence[Sequence[Moment]
     ends = [*starts[1:], shots[-1][-1].time + max(shots[-1][-1].duration, 1e-3)]
     trails = []
     for wish in sorted(wishes, key=lambda wish: wish.when != ALL_OF_IT):
-        found = []
+        found: list[Trail] = []
         for shot, whole in zip(shots, map(Span, starts, ends, strict=False), strict=True):
             span = _span_in(wish, whole, wishes)
             moments = [moment for moment in shot if moment.time in span]
             if moments and isinstance(wish, Number):
                 found += [trail_of_subject(wish.id, shot, span)] if any(each.subject(wish.id) for each in shot) else []
             elif moments and isinstance(wish, Click):
-                found.append(_of_click(wish, moments, span, pictures))
+                moment = min(moments, key=lambda each: abs(each.time - wish.time))
+                place = _last_place(found[-1], moment) if found else _clicked_place(wish, moment)
+                found.append(_of_point(place, moment, moments, span, pictures))
         if not found and isinstance(wish, Click):
             raise OptionError(f"there is no frame at {wish.time:g} s to follow anything in")
         if not found and isinstance(wish, Number):
@@ -90,13 +92,22 @@ def trail_of_subject(number: int, moments: Sequence[Moment], span: Span) -> Trai
     return Trail(span, [time for time, _ in seen], [Sighting(each, each) for _, each in seen])
 
 
-def _of_click(click: Click, moments: Sequence[Moment], span: Span, pictures: Pictures) -> Trail:
-    """A click on a face follows that person. Any other keeps that very point."""
-    moment = min(moments, key=lambda each: abs(each.time - click.time))
-    x, y = parse_point(click.place, moment.size)
-    point = Box(x, y, x, y)
-    if not point.centred_in(moment.area):
+def _clicked_place(click: Click, moment: Moment) -> Point:
+    place = parse_point(click.place, moment.size)
+    if not Box(*place, *place).centred_in(moment.area):
         raise OptionError(f"the place '{click.place}' lies in the black bars at {moment.time:g} s")
+    return place
+
+
+def _last_place(trail: Trail, moment: Moment) -> Point:
+    """After a cut, a click's stretch goes on with whatever is where the thing last was."""
+    target = trail.sightings[-1].target
+    return _clamped((target.face or target).box.centre, moment.area)
+
+
+def _of_point(place: Point, moment: Moment, moments: Sequence[Moment], span: Span, pictures: Pictures) -> Trail:
+    """A point on a face at that moment follows that person. Any other keeps that very point."""
+    point = Box(*place, *place)
     for person in moment.subjects:
         if person.face and point.centred_in(person.face.box):
             return trail_of_subject(person.id, moments, span)
@@ -107,7 +118,7 @@ def _of_click(click: Click, moments: Sequence[Moment], span: Span, pictures: Pic
         inside = point.relative_to(owner.box)
         places = {each.time: inside.within(owners.at(each.time).subject.box).centre for each in moments}
     else:
-        places = _tracked_both_ways(moments, moment, (x, y), pictures)
+        places = _tracked_both_ways(moments, moment, place, pictures)
     times, sightings = sorted(places), []
     for time in times:
         thing = thing_at(_clamped(places[time], moment.area.grown(-0.01, -0.01)), moment.size)

@@ -59,8 +59,20 @@ class Framing(Options):
         return [box for box, span in (_zone(text, picture) for text in self.ignore) if time in span]
 
     def layout_at(self, time: float) -> str:
-        """The last `layout` that was given for that time, or else the `fit`."""
-        return next((kind for kind, span in map(_layout, reversed(self.layout)) if time in span), self.fit)
+        """The kind of layout that was asked for at that time, or else the `fit`."""
+        return _layout(text)[0] if (text := self.layout_option_at(time)) else self.fit
+
+    def layout_option_at(self, time: float) -> str | None:
+        """A `layout` with a time overrides one without, and a later one an earlier."""
+        ranked = sorted(self.layout, key=lambda text: _layout(text)[1] != ALL_OF_IT)
+        return next((text for text in reversed(ranked) if time in _layout(text)[1]), None)
+
+    def asks_for_panes_at(self, time: float) -> bool:
+        return self.layout_option_at(time) is not None and self.layout_at(time) in ("split", "strip")
+
+    def turning_times(self) -> list[float]:
+        """The start, and each time at which a zone or a layout begins or ends."""
+        return sorted({0.0, *(edge for _, span in self.spans() for edge in (span.start, span.end))})
 
     def spans(self) -> list[tuple[str, Span]]:
         """Each option that names a time, as it was written, with that time."""
@@ -75,9 +87,9 @@ class Framing(Options):
         """Refuses zones that will not fit when their time comes, so that no work is lost by then."""
         self.ignored_at(0, picture)
         window = largest_window(picture, self.ratio or picture[0] / picture[1])
-        for time in {0.0, *(edge for _, span in self.spans() for edge in (span.start, span.end))}:
+        for time in self.turning_times():
             zones = around_all(self.kept_at(time, picture))
-            if zones and self.layout_at(time) not in ("auto", "pad"):
+            if zones and self.layout_at(time) not in ("auto", "pad") and not self.asks_for_panes_at(time):
                 width, height = zones.pixels(picture)[2:]
                 if width > window[0] or height > window[1]:
                     size = "{}x{}".format(*window)

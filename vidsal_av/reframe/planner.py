@@ -13,7 +13,7 @@ from .doubts import Doubts
 from .framing import Framing
 from .path import CropPath, Dimensions
 from .room import Room
-from .rooms import Rooms
+from .rooms import Rooms, check_layouts
 from .samples import SAMPLE_SECONDS, Sample, core_of, sample_of
 from .segment import Segment
 from .view import View
@@ -65,6 +65,7 @@ class Planner:
         """The times whose `view` is now known."""
         if self._path is None and not self._waiting:
             self._framing.check_zones(seen.size)
+            check_layouts(seen, self._framing)
         self._waiting.append(waiting := _Waiting(seen.observation() if isinstance(seen, Frame) else seen))
         self._unsampled.append(waiting)
         settled = []

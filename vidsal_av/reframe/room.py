@@ -49,6 +49,8 @@ class Room:
     kinds: frozenset[str] = frozenset()
     """Of the layouts that may be used."""
     zoom: float = 1
+    is_by_request: bool = False
+    """Whether `--layout` names the kind."""
 
     @cached_property
     def whole(self) -> Size:

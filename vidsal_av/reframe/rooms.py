@@ -9,6 +9,7 @@ from vidsal_av.vision.arrays import Size
 from vidsal_av.vision.box import WHOLE, Box, around_all
 
 from .framing import Framing
+from .layouts import stand_ins
 from .room import Room, area_with
 from .shapes import even
 from .view import Window
@@ -48,8 +49,11 @@ class Rooms:
     def at(self, seen: Observation) -> Room:
         kept = around_all(self._framing.kept_at(seen.time, seen.size))
         layout = self._framing.layout_at(seen.time)
-        kinds = _KINDS["window" if layout == "split" and len(seen.get(FOLLOWED, ())) == 1 else layout]
-        room = replace(self._room, area=self._area(seen.area, seen), kept=kept, kinds=kinds)
+        is_by_request = self._framing.asks_for_panes_at(seen.time)
+        is_one_followed = layout == "split" and len(seen.get(FOLLOWED, ())) == 1 and not is_by_request
+        kinds = _KINDS["window" if is_one_followed else layout]
+        area = self._area(seen.area, seen)
+        room = replace(self._room, area=area, kept=kept, kinds=kinds, is_by_request=is_by_request)
         is_cramped = kept and kinds != _KINDS["auto"] and not room.pane(room.widest, room.stage)
         room = replace(room, area=WHOLE) if is_cramped else room
         self._room = self._room if room == self._room else room  # It keeps what it has worked out.
@@ -62,6 +66,9 @@ class Rooms:
 def check_room_for(followed: Sequence[Box], time: float, picture: Size, area: Box, framing: Framing) -> None:
     """Refuses things to follow that the layout at that time could not show, together with any zones."""
     layout, zones = framing.layout_at(time), framing.kept_at(time, picture)
+    if framing.asks_for_panes_at(time):
+        _check_panes(followed, Observation(number=0, time=time, size=picture, area=area), framing)
+        return
     if layout in ("auto", "pad") or (layout == "split" and len(followed) == 2 and not zones):
         return
     room = Room(
@@ -69,6 +76,18 @@ def check_room_for(followed: Sequence[Box], time: float, picture: Size, area: Bo
     )
     if not replace(room, kept=around_all([*followed, *zones])).pane(room.widest, room.stage):
         raise OptionError(f"what is to be followed and kept at {time:.2f} s does not fit one window: use --fit auto")
+
+
+def check_layouts(first: Observation, framing: Framing) -> None:
+    """Refuses a split or a strip that will have no room when its time comes."""
+    for time in filter(framing.asks_for_panes_at, framing.turning_times()):
+        _check_panes([], replace(first, time=time), framing)
+
+
+def _check_panes(followed: Sequence[Box], seen: Observation, framing: Framing) -> None:
+    if not stand_ins.propose(Rooms(framing, [seen]).at(seen), followed):
+        option = framing.layout_option_at(seen.time)
+        raise OptionError(f"layout {option} has no room for all that must show at {seen.time:.2f} s: leave it out")
 
 
 def _enlarged(window: Size, ratio: float, picture: Size) -> Size:

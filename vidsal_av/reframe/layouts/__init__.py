@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from vidsal_av.reframe.samples import Sample
+from vidsal_av.vision.box import Box
 
-from . import padded, split, strip, window
+from . import padded, split, stand_ins, strip, window
 from .layout import Layout
 
 _PROPOSERS = {
@@ -22,4 +23,14 @@ def propose(samples: Sequence[Sample]) -> list[Layout]:
     layouts = [
         layout for kind, proposer in _PROPOSERS.items() if kind in room.kinds for layout in proposer(samples, room)
     ]
-    return layouts or window.propose(samples, room) or padded.propose_whole(samples, room)
+    followed = [item.box for item in samples[0].of_kind("followed")]
+    return (
+        _showing(followed, layouts)
+        or stand_ins.propose(room, followed)
+        or _showing(followed, window.propose(samples, room))
+        or padded.propose_whole(samples, room)
+    )
+
+
+def _showing(followed: Sequence[Box], layouts: Sequence[Layout]) -> list[Layout]:
+    return [layout for layout in layouts if layout.can_show(followed)]

@@ -37,15 +37,15 @@ def _split(first: Part, second: Part, faces: Sequence[Part], room: Room) -> Layo
     """
     main, other = sorted((first, second), key=lambda part: (part.inset is not None, part.kind != "screen"))
     if main.kind == "screen":
-        intos = _shared_out(room, _length_for(main.box, room), _INSET_SHARES[1])
+        intos = shared_out(room, _length_for(main.box, room), _INSET_SHARES[1])
     elif other.inset and not main.inset:
         length = min(max(_length_for(other.inset, room), _INSET_SHARES[0]), _INSET_SHARES[1])
-        intos = _shared_out(room, length, 1)[::-1]
+        intos = shared_out(room, length, 1)[::-1]
     elif {main.kind, other.kind} == {"face", "spot"} and room.ratio <= 1:
-        intos = _shared_out(room, 0.5, 0.5)[:: 1 if main.kind == "face" else -1]
+        intos = shared_out(room, 0.5, 0.5)[:: 1 if main.kind == "face" else -1]
     else:
         axis = _axis_between(main.box, other.box, room)
-        intos = _shared_out(room, 0.5, 0.5)[:: 1 if main.box.centre[axis] < other.box.centre[axis] else -1]
+        intos = shared_out(room, 0.5, 0.5)[:: 1 if main.box.centre[axis] < other.box.centre[axis] else -1]
     main_pane = _pane(main, other, faces, intos[0], room)
     other_pane = _pane(other, main, faces, intos[1], replace(room, kept=None))
     return Layout("split", room, (main_pane, other_pane)) if main_pane and other_pane else None
@@ -57,7 +57,7 @@ def _length_for(box: Box, room: Room) -> float:
     return ratio / room.ratio if room.ratio > 1 else room.ratio / ratio
 
 
-def _shared_out(room: Room, first: float, most_second: float) -> list[Window]:
+def shared_out(room: Room, first: float, most_second: float) -> list[Window]:
     """Two parts of the stage, by their shares of its length. What is left over lies evenly at both ends."""
     stage, axis = room.stage.box(room.output), int(room.ratio <= 1)
     stage = stage.clipped(Box(0, room.safe.top, 1, room.safe.bottom))

@@ -28,7 +28,7 @@ def propose(samples: Sequence[Sample], room: Room) -> list[Layout]:
     # The widest line may be the only one that matters, as a headline above a ticker is.
     groups = [lines for each in (low, high) if each for lines in (each, _in_line_with_the_widest(each))]
     bands = dict.fromkeys(_band(around_all(lines) or WHOLE, room) for lines in groups)
-    return [layout for band in bands for layout in _with_strip(band, samples, room)]
+    return [layout for band in bands for layout in with_strip(band, samples, room)]
 
 
 def _in_line_with_the_widest(lines: list[Box]) -> list[Box]:
@@ -49,7 +49,7 @@ def _band(lines: Box, room: Room) -> Box:
     return Box(left, top, right, bottom).clipped(around_all([room.area, lines.grown(0, 0.02).clipped(WHOLE)]) or WHOLE)
 
 
-def _with_strip(band: Box, samples: Sequence[Sample], room: Room) -> Iterator[Layout]:
+def with_strip(band: Box, samples: Sequence[Sample], room: Room) -> Iterator[Layout]:
     """The strip lies at the output's edge. With a safe area it lies at that area's edge, over the picture."""
     is_low, size = band.centre[1] > 0.5, room.size_of(band)
     x, y, width, height = (value // 2 * 2 for value in room.safe.pixels(room.output))
@@ -59,8 +59,10 @@ def _with_strip(band: Box, samples: Sequence[Sample], room: Room) -> Iterator[La
         return
     area = room.area.clipped(Box(0, 0, 1, band.top) if is_low else Box(0, band.bottom, 1, 1))
     rest = replace(room, area=area)
-    if room.safe == WHOLE:
-        stage = Window(0, 0 if is_low else strip_height, width, height - strip_height)
+    # Over the picture, it could hide what the user has asked to see.
+    if room.safe == WHOLE or room.kept or room.is_by_request or any(each.of_kind("followed") for each in samples):
+        top, bottom = (0, int(strip.into.y)) if is_low else (y + strip_height, room.output[1] // 2 * 2)
+        stage = Window(0, top, room.output[0] // 2 * 2, bottom - top)
         rest = replace(rest, stage=stage, ratio=stage.width / stage.height)
     else:
         covered = strip.into.box(room.output)
