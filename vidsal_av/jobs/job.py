@@ -171,7 +171,7 @@ class Job[Report: Result](Options):
         end = min(self.span.end, session.info.duration or math.inf)
         if span.start >= end or span.end <= self.span.start:
             raise OptionError(f"{name} lies outside the part that is read, {Span(self.span.start, end)}")
-        session.awaited[name] = span.start
+        session.option_times[name] = span.start
 
     def result(self, session: Session) -> Result:
         return session.result(name_of(self.output))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import av
-import cv2
 import msgspec
 import numpy as np
 
@@ -20,15 +19,16 @@ from vidsal_av.media.span import Span
 from vidsal_av.media.write.images import IMAGE_KINDS, ImageEncoder
 from vidsal_av.pipeline.result import Result
 from vidsal_av.pipeline.session import Session
+from vidsal_av.stills.portrait import HEIGHT, WIDTH, portrait
 from vidsal_av.stills.roster import ListedSubject, Stretches, roster_of
 from vidsal_av.stills.sheet import clock_time, contact_sheet
-from vidsal_av.vision.arrays import Array, Size, fit_long_side
+from vidsal_av.vision.arrays import Array
 
 from .whole import WholeJob
 
-_TILE, _COLUMNS = 220, 6
+_COLUMNS = 6
 _MOST_NOTES = 20
-_MOST_TILES = 1200  # A JPEG can be no taller.
+_MOST_TILES = 996  # A JPEG can be no taller.
 _READ_ON_SECONDS = 3  # Seeking means decoding from a keyframe, so it is quicker to read on to a frame as near as this.
 
 
@@ -89,14 +89,13 @@ class _Portraits:
 
     def note(self, entry: ListedSubject, seen: Observation) -> None:
         if isinstance(seen, Frame) and (entry.id in self._tiles or len(self._tiles) < _MOST_TILES):
-            self._tiles[entry.id] = _tile(entry, seen.source, seen.size, self._sampler)
+            self._tiles[entry.id] = portrait(entry.id, entry.box, seen.source, seen.size, self._sampler)
 
     def sheet(self, roster: list[ListedSubject]) -> Array:
         self._read_again(sorted((each for each in roster if each.id not in self._tiles), key=lambda each: each.time))
         tiles = [(_caption(entry), self._tiles[entry.id]) for entry in roster]
-        return contact_sheet(
-            tiles or [("no subjects", np.zeros((_TILE, _TILE, 3), np.uint8))], min(len(tiles) or 1, _COLUMNS), _TILE
-        )
+        tiles = tiles or [("no subjects", np.zeros((HEIGHT, WIDTH, 3), np.uint8))]
+        return contact_sheet(tiles, min(len(tiles), _COLUMNS), HEIGHT)
 
     def _read_again(self, entries: list[ListedSubject]) -> None:
         frames: Iterator[av.VideoFrame] = iter(())
@@ -109,16 +108,7 @@ class _Portraits:
             while time_of(frame) < entry.time - 1e-4 and (later := next(frames, None)):
                 frame = later
             picture, aspect = next(upright([frame], self._session.info.pixel_aspect))
-            self._tiles[entry.id] = _tile(entry, picture, shown_size(picture, aspect), self._sampler)
-
-
-def _tile(entry: ListedSubject, frame: av.VideoFrame, shown: Size, sampler: PictureSampler) -> Array:
-    width, height = size = fit_long_side(*entry.box.pixels(shown)[2:], _TILE, 2)
-    tile = np.full((_TILE, _TILE, 3), 24, np.uint8)
-    tile[(_TILE - height) // 2 :, (_TILE - width) // 2 :][:height, :width] = sampler.rgb(frame, entry.box, size)
-    cv2.rectangle(tile, (0, 0, 16 + 19 * len(str(entry.id)), 38), (255, 210, 0), -1)
-    cv2.putText(tile, str(entry.id), (7, 29), cv2.FONT_HERSHEY_SIMPLEX, 0.95, (0, 0, 0), 2, cv2.LINE_AA)
-    return tile
+            self._tiles[entry.id] = portrait(entry.id, entry.box, picture, shown_size(picture, aspect), self._sampler)
 
 
 def _caption(entry: ListedSubject) -> str:

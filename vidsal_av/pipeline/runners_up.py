@@ -15,6 +15,7 @@ from vidsal_av.reframe.path import SLACK_SECONDS, CropPath, Doubt, ShotPath
 from vidsal_av.reframe.planner import Planner
 from vidsal_av.reframe.shapes import parse_point
 from vidsal_av.reframe.view import View
+from vidsal_av.stills.roster import ListedSubject, roster_of, seconds_shown
 
 from .reframing import plan_all
 from .trails import shots_of, thing_at, trail_of_subject
@@ -74,9 +75,9 @@ class RunnersUp:
 
     def _plans(self, shot: ShotPath, seen: list[Observation]) -> Iterator[tuple[str, CropPath]]:
         moments = [moment for each in shots_of(seen) for moment in each]
-        for number, is_person in _main_subjects(seen):
-            if path := self._following(trail_of_subject(number, moments, ALL_OF_IT), seen):
-                yield f"{'Person' if is_person else 'Object'} {letter_of(number)}", path
+        for subject in _main_subjects(seen):
+            if path := self._following(trail_of_subject(subject.id, moments, ALL_OF_IT), seen):
+                yield f"{'Person' if subject.is_person else 'Object'} {letter_of(subject.id)}", path
         is_one_window = self._path.view(shot.start).is_one_window
         if is_one_window and (path := self._elsewhere(seen)):
             yield "Elsewhere", path
@@ -120,14 +121,12 @@ class RunnersUp:
         return Span(start, after if min(after, self._times[-1]) - doubt.end < _BRIEFEST_SECONDS else doubt.end)
 
 
-def _main_subjects(seen: Sequence[Observation]) -> list[tuple[int, bool]]:
-    """The number of each, and whether it is a person. People come first, and then what shows most."""
-    sightings: dict[int, list[bool]] = {}
-    for subject in (subject for each in seen for subject in each.subjects):
-        sightings.setdefault(subject.id, []).append(subject.face is not None)
-    lasting = [(any(faces), len(faces), -number) for number, faces in sightings.items()]
-    best = sorted((each for each in lasting if each[1] >= _LASTING * len(seen)), reverse=True)[:_MOST_SUBJECTS]
-    return sorted((-number, is_person) for is_person, _, number in best)
+def _main_subjects(seen: Sequence[Observation]) -> list[ListedSubject]:
+    """People are preferred, and then what shows longest."""
+    roster = roster_of(replace(each, number=number) for number, each in enumerate(seen))
+    lasting = [each for each in roster if seconds_shown(each) >= _LASTING * (seen[-1].time - seen[0].time)]
+    best = sorted(lasting, key=lambda each: (each.is_person, seconds_shown(each)), reverse=True)[:_MOST_SUBJECTS]
+    return sorted(best, key=lambda each: each.id)
 
 
 def _look_alike(first: View, second: View) -> bool:

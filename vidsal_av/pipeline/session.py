@@ -70,7 +70,7 @@ class Session:
         self.stages = Stages(None if self.info.live else cancel, self.report_waiting)
         self.length = span.length(self.info.duration)
         self.shots: list[Shot] = []
-        self.awaited: dict[str, float] = {}
+        self.option_times: dict[str, float] = {}
         """When each option that has a time starts. A source may end before then without having said so."""
         self.warnings: list[str] = []
         self.stalled = False
@@ -195,7 +195,9 @@ class Session:
         reader, warnings = self.found, list(self.warnings)
         end = self.shots[-1].end if self.shots else 0
         warnings += [
-            f"{name} did nothing, as the picture ends at {end:g} s" for name, time in self.awaited.items() if time > end
+            f"{name} did nothing, as the picture ends at {end:g} s"
+            for name, time in self.option_times.items()
+            if time > end
         ]
         unread = self.info.left_out if self._carries_tracks else ()
         if lost := list(dict.fromkeys([*unread, *(name for sink in self._sinks for name in sink.lost), *also_lost])):

@@ -7,7 +7,7 @@ import { SLACK, FOREVER, clamp, countUpTo, facts, output, source } from "facts.j
 import { even, numberAt, panesAt, panesOf, shotAt, straightPlace, withPane } from "path.js";
 
 export const PLANNED = "As planned";
-const CLEARED_SECONDS = 0.6; // The planner's keyframes that are nearer to a person's would make the window jerk.
+const CLEARED_SECONDS = 0.45; // The planner's keyframes that are nearer to a person's would make the window jerk.
 
 /** The ways to frame the planned shot at a time. */
 export function offersAt(time) {
