@@ -1,11 +1,17 @@
 """What review pages hold, and the index of a batch's pages."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from operator import call
+
+import numpy as np
 import pytest
 from footage import scene, write
 from script import Person, Thing, at, observations, plan, shows
 
 import vidsal_av as vidsal
 from vidsal_av import Box, Crop, Region
+from vidsal_av.analysis.stored.reading import StoredAnalysis
 from vidsal_av.pipeline.runners_up import RunnersUp
 
 CAPTION = Region("caption", Box(0.2, 0.85, 0.8, 0.92))
@@ -70,3 +76,9 @@ def test_a_batch_lists_its_clips_worst_first_and_links_to_their_pages(opened, tm
     editor.page.wait_for_selector("#result[data-frame]")
     assert editor.page.title() == "c 100%.mp4"
     assert editor.page.is_visible("#mark")
+
+
+def test_stored_maps_can_be_read_by_the_planner_and_the_page_at_once(talk):
+    with closing(StoredAnalysis(talk.with_suffix(".mkv"))) as stored, ThreadPoolExecutor(4) as threads:
+        readers = [seen.map_reader() for seen in stored.observations((640, 360))]
+        assert np.array_equal(list(threads.map(call, readers)), list(map(call, readers)))

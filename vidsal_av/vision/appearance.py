@@ -3,13 +3,15 @@
 import cv2
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, size_of
 from .box import WHOLE, Box
 
 
-def colours_of(image: Array, box: Box) -> Array:
-    """A histogram that sums to 1."""
-    histogram = cv2.calcHist([box.clipped(WHOLE).of(image)], [0, 1, 2], None, [5, 5, 5], [0, 256] * 3).ravel()
+def colours_of(image: Array, box: Box, marked: Array | None = None) -> Array:
+    """A histogram that sums to 1. `marked` says, at any size, which pixels of the box count."""
+    part = box.clipped(WHOLE).of(image)
+    mask = None if marked is None else cv2.resize(marked.view(np.uint8), size_of(part))
+    histogram = cv2.calcHist([part], [0, 1, 2], mask, [5, 5, 5], [0, 256] * 3).ravel()
     return histogram / max(histogram.sum(), 1)
 
 

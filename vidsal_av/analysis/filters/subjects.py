@@ -11,7 +11,7 @@ from vidsal_av.analysis.step import Positive, Step
 from vidsal_av.analysis.tracking import Track, Tracker
 from vidsal_av.core.frame import SALIENCY, SUBJECTS, Frame
 from vidsal_av.core.subject import Face, Subject
-from vidsal_av.vision.arrays import resize, size_of
+from vidsal_av.vision.arrays import Array, resize, size_of
 from vidsal_av.vision.box import WHOLE, Box, around_all
 from vidsal_av.vision.every import Every
 from vidsal_av.vision.subjects import Part, parts_of
@@ -23,12 +23,17 @@ _SMALLEST_SHARE, _LEAST_OF_LARGEST = 0.001, 0.06
 _MOST_OBJECTS = 6
 _OCCLUSION_SECONDS = 2.5
 _NEAR = 1.0  # Within so many of its sizes, a subject is known again whatever it looks like.
+_LOOK_WEIGHT = 3.0
+_LOOK_MEMORY = 0.7  # Two subjects that touch are one part for a while, which looks like neither.
+_SAME_BODY_OVERLAP = 0.2
 _SPEED_SECONDS = 0.3
 
 
 @dataclass(eq=False)
 class _Track(Track):
     face_id: int | None = None
+    faceless_lead: int = 0
+    """How many more times it has been seen without a face than with one."""
     velocity: tuple[float, float] = (0, 0)
 
 
@@ -41,7 +46,7 @@ class Subjects(Step):
     adds = (SUBJECTS,)
 
     def forget(self) -> None:
-        self._tracker = Tracker(_Track, near=_NEAR)
+        self._tracker = Tracker(_Track, _NEAR, _OCCLUSION_SECONDS, _LOOK_WEIGHT, _LOOK_MEMORY)
         self._clock = Every(self.per_second)
         self._subjects: tuple[Subject, ...] = ()
 
@@ -58,6 +63,8 @@ class Subjects(Step):
         heads = [each.face.box.relative_to(frame.area).clipped(WHOLE) for each in faces]
         homes = [next((part for part in parts if _holds(part, head)), None) for head in heads]
         for tracked, head, home in zip(faces, heads, homes, strict=True):
+            if home is None and self._has_strayed(tracked, parts, frame):
+                continue
             neighbours = [
                 other for other, theirs in zip(heads, homes, strict=True) if theirs is home and other is not head
             ]
@@ -75,27 +82,39 @@ class Subjects(Step):
         objects = [part for part in parts if part not in homes and part.share > _LEAST_OF_LARGEST * parts[0].share]
         for part in objects[:_MOST_OBJECTS]:
             box = part.box.within(frame.area).rounded()
-            track = self._moved(self._tracker.match(box, frame, self._free(frame)), box, frame)
+            track = self._tracker.match(box, frame, self._free(frame), part.marked)
+            self._move(track, box, frame, part.marked)
+            track.faceless_lead += 1
             yield Subject(track.id, box, round(part.level, 2), velocity=track.velocity)
 
     def _person(self, tracked: TrackedFace, body: Box, frame: Frame, face_ids: set[int]) -> _Track:
         """Someone whose face shows only now keeps the number that their body had."""
-        known = next((track for track in self._tracker.tracks if track.face_id == tracked.id), None)
         faceless = [track for track in self._free(frame) if track.face_id not in face_ids]
-        track = self._moved(known or self._tracker.match(body, frame, faceless), body, frame)
+        track = self._with_face(tracked) or self._tracker.match(body, frame, faceless)
+        self._move(track, body, frame, None)
+        track.faceless_lead -= 1
         track.face_id = tracked.id
         return track
 
-    def _free(self, frame: Frame) -> list[_Track]:
-        return [track for track in self._tracker.tracks if 0 < frame.time - track.seen < _OCCLUSION_SECONDS]
+    def _with_face(self, tracked: TrackedFace) -> _Track | None:
+        return next((track for track in self._tracker.tracks if track.face_id == tracked.id), None)
 
-    def _moved(self, track: _Track, box: Box, frame: Frame) -> _Track:
+    def _has_strayed(self, tracked: TrackedFace, parts: list[Part], frame: Frame) -> bool:
+        """A face that was briefly seen on a dog, and has stayed behind, must not take the dog's number with it."""
+        track = self._with_face(tracked)
+        if track is None or track.faceless_lead <= 0:
+            return False
+        return any(part.box.within(frame.area).overlap(track.box) > _SAME_BODY_OVERLAP for part in parts)
+
+    def _free(self, frame: Frame) -> list[_Track]:
+        return [track for track in self._tracker.tracks if track.seen < frame.time]
+
+    def _move(self, track: _Track, box: Box, frame: Frame, marked: Array | None) -> None:
         if 0 < (seconds := frame.time - track.seen) < inf:
             surprise = np.subtract(box.centre, track.box.centre) - np.multiply(track.velocity, seconds)
             across, down = (track.velocity + surprise / max(seconds, _SPEED_SECONDS)).tolist()
             track.velocity = round(across, 2), round(down, 2)
-        self._tracker.see(track, box, frame)
-        return track
+        self._tracker.see(track, box, frame, marked)
 
 
 def _holds(part: Part, head: Box) -> bool:

@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import math
+import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
@@ -109,6 +110,7 @@ class StoredAnalysis:
         assert info.container and info.video
         codec = TrackDecoder(info.video).codec
         codec.thread_count = 1
+        turn = threading.Lock()  # The planner and a renderer may both read maps, each on its own thread.
 
         @lru_cache(maxsize=1)
         def decoded(group: tuple[Packet, ...]) -> list[av.VideoFrame]:
@@ -116,7 +118,8 @@ class StoredAnalysis:
 
         def read_map(group: tuple[Packet, ...], place: int) -> Array:
             try:
-                return decoded(group)[place].to_ndarray() / np.float32(255)
+                with turn:
+                    return decoded(group)[place].to_ndarray() / np.float32(255)
             except av.FFmpegError, IndexError:
                 raise self._damage() from None
 
