@@ -91,6 +91,13 @@ def test_a_followed_person_is_whole_and_parted_from_one_who_touches_them(tmp_pat
     assert kept[other].mean() < 0.2
 
 
+def test_a_frames_time_may_be_given_to_the_nearest_millisecond(talk, tmp_path):
+    """Frames 26 and 49 are at 1.08333 s and 2.04167 s."""
+    path = plan(talk, tmp_path, cut=[1.083], follow=["75%,35%@1.083"], layout=["pad@2.042-3"], fit="crop")
+    assert [shows(path, RIGHT, frame / 24) for frame in (25, 26)] == [False, True]
+    assert [path.shot_at(frame / 24).pad for frame in (48, 49)] == [False, True]
+
+
 def test_an_option_that_is_wholly_overridden_is_named(talk, tmp_path, numbers):
     options = {"follow": [f"{numbers[0]}@1-2", f"{numbers[1]}@0-3"], "layout": ["pad@3-4", "window@2-5"]}
     result = vidsal.crop(talk, tmp_path / "path.json", aspect="9:16", analysis=talk.with_suffix(".mkv"), **options)

@@ -44,6 +44,13 @@ def test_every_runner_up_holds_the_zones_to_keep():
     assert all(shows(path, Box(0, 0, 0.2, 0.1), 0, 2) for path in offers.values())
 
 
+def test_a_mend_leaves_no_sliver_of_a_shot():
+    path, seen = plan([Person(0.5)], 9, cuts=[2, 4]), list(observations([Person(0.5)], 9, cuts=[2, 4], rate=5))
+    doubts = [vidsal.Doubt(*span, "text is cut", "--layout pad") for span in ((2.4, 4.1), (5.5, 7), (6, 8.5))]
+    mends = map(RunnersUp(path, Crop(), seen).mend_of, doubts)
+    assert [(each.start, each.end) for each in mends] == [(2, 4), (5.5, 7), (6, np.inf)]
+
+
 def test_the_page_holds_no_value_of_an_input_option(clip, tmp_path):
     key = "00112233445566778899aabbccddeeff"
     options = {"aspect": "1:1", "end": 0.1, "input_option": f"decryption_key={key}"}

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from vidsal_av.core.errors import OptionError
 from vidsal_av.core.options import parse_time
 
+_TYPED_SECONDS = 5.1e-4  # A frame's time may be given to the nearest millisecond.
+
 
 @dataclass(frozen=True)
 class Span:
@@ -18,7 +20,7 @@ class Span:
         return f"from {self.start:g} s to {'its end' if self.end == math.inf else f'{self.end:g} s'}"
 
     def __contains__(self, time: float) -> bool:
-        return self.start - 1e-6 <= time < self.end - 1e-6
+        return self.start <= time + _TYPED_SECONDS < self.end
 
     def length(self, duration: float | None) -> float | None:
         """Within a video of that duration, where it can be known."""

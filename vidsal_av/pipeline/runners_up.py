@@ -23,8 +23,9 @@ from .trails import shots_of, thing_at, trail_of_subject
 _MOST_SUBJECTS = 4
 _LASTING = 0.25  # Of a shot. A subject that shows for less is not offered.
 _ALIKE = 0.8  # The overlap of windows that a person would take for the same.
+_ALIKE_ELSEWHERE = 0.5  # A window on no subject in particular must differ more to be worth a look.
 _COMPARISONS = 5
-_BRIEFEST_SECONDS = 1.0  # A mend takes in what is left of its shot, where that would be briefer.
+_BRIEFEST_SECONDS = 1.0
 _LAYOUT_NAMES = {"window": "One window", "split": "Split", "strip": "Strip", "pad": "Padded"}
 _MEND_NAMES = {"window": "use one window", "split": "use a split", "strip": "put the text in a strip"}
 _MEND_NAMES |= {"pad": "show the whole picture"}
@@ -49,7 +50,8 @@ class RunnersUp:
         offers = []
         for name, path in self._plans(self._path.shots[number], seen) if seen else ():
             views = [path.view(time) for time in times]
-            if not any(all(map(_look_alike, views, other, strict=True)) for other in known):
+            most = _ALIKE_ELSEWHERE if name == "Elsewhere" else _ALIKE
+            if all(min(map(_overlap, views, other, strict=True)) <= most for other in known):
                 known.append(views)
                 offers.append(Offer(name, span.start, span.end, path.shots))
         return offers
@@ -115,10 +117,15 @@ class RunnersUp:
         return [replace(seen[0], time=max(span.start, seen[0].time), starts_shot=True), *seen[1:]]
 
     def _without_slivers(self, doubt: Doubt) -> Span:
-        before = self._edges[max(bisect_right(self._edges, doubt.start + SLACK_SECONDS) - 1, 0)]
-        after = self._edges[bisect_left(self._edges, doubt.end - SLACK_SECONDS)]
-        start = before if doubt.start - before < _BRIEFEST_SECONDS else doubt.start
-        return Span(start, after if min(after, self._times[-1]) - doubt.end < _BRIEFEST_SECONDS else doubt.end)
+        """Each end moves to a cut that is near, so that no shot is left that would only flash by."""
+        middle = (doubt.start + doubt.end) / 2
+
+        def snapped(time: float, cuts: Sequence[float]) -> float:
+            distances = [(abs(min(cut, self._times[-1]) - time), cut) for cut in cuts]
+            return min([*distances, (_BRIEFEST_SECONDS, time)])[1]
+
+        place = bisect_right(self._edges, middle)
+        return Span(snapped(doubt.start, self._edges[:place]), snapped(doubt.end, self._edges[place:]))
 
 
 def _main_subjects(seen: Sequence[Observation]) -> list[ListedSubject]:
@@ -129,8 +136,11 @@ def _main_subjects(seen: Sequence[Observation]) -> list[ListedSubject]:
     return sorted(best, key=lambda each: each.id)
 
 
-def _look_alike(first: View, second: View) -> bool:
-    return len(first.panes) == len(second.panes) and all(
-        ours.box(first.picture).overlap(theirs.box(first.picture)) > _ALIKE
+def _overlap(first: View, second: View) -> float:
+    """That of the windows which differ most."""
+    if len(first.panes) != len(second.panes):
+        return 0
+    return min(
+        ours.box(first.picture).overlap(theirs.box(first.picture))
         for (ours, _), (theirs, _) in zip(first.panes, second.panes, strict=True)
     )

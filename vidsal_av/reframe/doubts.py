@@ -41,6 +41,8 @@ class Doubts:
 
     def note(self, sample: Sample, view: View) -> None:
         start, end = round(sample.time, 3), round(sample.time + sample.seconds, 3)
+        for earlier, _ in self._latest.values():  # A sample that a cut has ended must not reach into the next shot.
+            earlier.end = min(earlier.end, start)
         for fault in faults_of(sample, view, self._weights):
             doubt, worst = self._latest.get(fault.reason, (None, 0))
             if doubt is None or start - doubt.end >= _GAP_SECONDS:
@@ -97,7 +99,7 @@ def _loss(item: Item, windows: list[Box]) -> float:
 
 def _mend(doubt: Doubt) -> str:
     """An option that would show what was missed."""
-    span = f"{doubt.start:g}-{doubt.end:g}"
+    span = f"{doubt.start:.10g}-{doubt.end:.10g}"
     if doubt.reason in (FACE_CUT, TEXT_CUT, SCREEN_CUT) or doubt.box is None:
         return f"--layout pad@{span}"
     x, y = (round(100 * place) for place in doubt.box.centre)
