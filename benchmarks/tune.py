@@ -16,7 +16,7 @@ from vidsal_av.reframe.weights import Weights
 FOLDS = 5
 SPREAD = 0.25  # Of each weight's logarithm, in a trial.
 STEP = 0.12  # The move of a weight's logarithm, for each standard error by which it is seen to matter.
-NOT_TUNED = ("zoom_gain", "rival_share", "least_shown")
+NOT_TUNED = ("zoom_gain", "rival_share", "most_risk")
 NAMES = [each.name for each in fields(Weights) if each.name not in NOT_TUNED]
 # What each figure is worth. The boxes cannot see that padding, panes and needless moves look worse, so those cost.
 MERITS = {"clean": 0.5, "subject": 1, "text": 1, "screen": 1, "speaker": 4, "halved": -3, "kept": 4}

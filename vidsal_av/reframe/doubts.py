@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vidsal_av.vision.box import Box
+from vidsal_av.vision.arrays import Array, size_of
+from vidsal_av.vision.box import WHOLE, Box
 
 from .path import Doubt
 from .samples import Item, Sample
@@ -19,9 +20,12 @@ TEXT_CUT = "text is cut"
 SCREEN_CUT = "part of the screen is left out"
 EQUALS = "two equal candidates"
 NO_SUBJECT = "no clear subject"
+AT_THE_EDGE = "the subject may be cut"
+_MARGIN = 0.15  # Of a window. Attention is only so exact, so what it puts here may reach beyond the edge.
+_LEAST_SHOWN = 0.5  # Of the worth. With less in view, there is no clear subject.
 _LARGE_LOSS = 0.28  # Of the score, a second.
-_SHORTEST_SECONDS = 0.55
-_GAP_SECONDS = 1.0
+_SHORTEST_SECONDS = 0.35
+_GAP_SECONDS = 0.7
 
 
 @dataclass(frozen=True)
@@ -67,31 +71,50 @@ def faults_of(sample: Sample, view: View, weights: Weights) -> Iterator[Fault]:
         total = sum(loss for loss, _ in losses) / (2 if kind == "content" else 1)
         if total > _LARGE_LOSS:
             yield Fault(reason, max(losses, key=lambda pair: pair[0])[1], total / _LARGE_LOSS)
-    if sample.of_kind("followed", "screen"):
-        return
-    left_out = sample.worth.copy()
-    for window in windows:
-        window.of(left_out)[:] = 0
+    if not sample.of_kind("followed", "screen"):
+        yield from _missed_worth(sample, windows, weights)
+
+
+def _missed_worth(sample: Sample, windows: list[Box], weights: Weights) -> Iterator[Fault]:
+    left_out = _outside(sample.worth, windows)
     shown = float(sample.worth.sum() - left_out.sum())
-    cells = Box(0, 0, *left_out.shape[::-1])
-    size = tuple(
-        max(round(side * count / whole_side), 1)
-        for side, count, whole_side in zip(sample.room.widest, left_out.shape[::-1], view.picture, strict=True)
-    )
+    window_cells = np.divide(sample.room.widest, sample.room.picture) * size_of(left_out)
+    size = tuple(max(round(side), 1) for side in window_cells)
     rival = float(cv2.boxFilter(left_out, -1, size, normalize=False, borderType=cv2.BORDER_CONSTANT).max())
-    x, y = cv2.minMaxLoc(cv2.GaussianBlur(left_out, (0, 0), 1.5))[3]
-    place = Box(x - 3, y - 3, x + 4, y + 4).clipped(cells).relative_to(cells)
+    peaks = sample.worth**2 / np.sum(sample.worth**2)
+    at_risk = _outside(peaks, [_less_its_margins(window, sample.room.area) for window in windows])
+    # A face is found exactly, so the worth on one that is in view is at no risk.
+    on_faces = sum(face.share for face in sample.of_kind("face") if any(map(face.box.centred_in, windows)))
+    risk = float(at_risk.sum()) * (1 - on_faces)
     if rival > weights.rival_share * shown + 0.02:
-        yield Fault(EQUALS, place, rival / (shown + 0.02))
-    elif shown < weights.least_shown:
-        yield Fault(NO_SUBJECT, place, 1 - shown)
+        yield Fault(EQUALS, _peak_of(left_out), rival / (shown + 0.02))
+    elif risk > weights.most_risk:
+        yield Fault(NO_SUBJECT if shown < _LEAST_SHOWN else AT_THE_EDGE, _peak_of(at_risk), risk)
+
+
+def _outside(values: Array, boxes: list[Box]) -> Array:
+    values = values.copy()
+    for box in boxes:
+        box.of(values)[:] = 0
+    return values
+
+
+def _less_its_margins(window: Box, area: Box) -> Box:
+    """It needs none along an axis that it nearly spans."""
+    sides = (window.width, area.width), (window.height, area.height)
+    return window.grown(*(-_MARGIN * own * (own < 0.7 * whole_side) for own, whole_side in sides))
+
+
+def _peak_of(values: Array) -> Box:
+    x, y = cv2.minMaxLoc(cv2.GaussianBlur(values, (0, 0), 1.5))[3]
+    return Box(x - 3, y - 3, x + 4, y + 4).relative_to(Box(0, 0, *size_of(values))).clipped(WHOLE)
 
 
 def _loss(item: Item, windows: list[Box]) -> float:
     """A face may be left out, but not sliced."""
     covered = np.array(max(item.box.clipped(window).area for window in windows) / item.box.area)
     if item.face:
-        face = item.face.box.clipped(item.box)
+        face = item.face.box.clipped(WHOLE)
         covered = np.array(max(face.clipped(window).area for window in windows) / face.area)
         return float(item.sliced * sliced(covered))
     return float(item.worth * (1 - whole(covered)))

@@ -17,7 +17,7 @@ class Weights:
     """What attention counts for off the subject map, where on it counts 1 more. Raising it trusts that map less."""
     whole_subject: float = 0.25
     """The worth of the subject map itself, beside that of attention. Raising it keeps more of a large subject."""
-    speaker_worth: float = 1.5
+    speaker_worth: float = 2.5
     """The worth of a face that speaks, beside that of attention, which is deaf."""
     inset_share: float = 0.4
     """The share of the worth that goes to a person in an inset, whatever the attention."""
@@ -60,7 +60,7 @@ class Weights:
     """For any padding at all."""
     padded_share_price: float = 0.15
     """For padding that would fill the whole output."""
-    stack_price: float = 0.1
+    stack_price: float = 0.13
     strip_price: float = 0.12
 
     # The price of each change.
@@ -73,7 +73,7 @@ class Weights:
     """For a change of layout where the source cuts. Raising it keeps one look through a clip."""
 
     # When to doubt the result.
-    rival_share: float = 0.55
+    rival_share: float = 0.75
     """A place that is left out and is worth this share of what is shown is an equal candidate."""
-    least_shown: float = 0.5
-    """With less of the worth than this in view, there is no clear subject."""
+    most_risk: float = 0.35
+    """The share of the worth's peaks that may lie near or beyond a window's edges."""
