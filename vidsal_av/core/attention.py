@@ -1,6 +1,7 @@
 """Where viewers look, as it is kept with a frame and as it is shown."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ SIDE = 64  # Cells on the long side.
 _LEVELS = 63  # More would only make a stored analysis larger.
 _SPEAKER_GAIN = 2.5  # Viewers look this much more at a face while it speaks.
 _FACE_REACH = 0.45  # Of its size.
+_CENTRE_PULL = (2.9, 2.1)  # The log of attention falls by this much at the sides, and at the top and bottom.
 _BLUR_CELLS = 1.5
 
 
@@ -43,10 +45,17 @@ def from_subject_map(saliency: Array, picture: Size) -> Array:
     return cv2.GaussianBlur(resize(saliency, grid_size(picture)), (0, 0), _BLUR_CELLS)
 
 
-def with_speaker_raised(density: Array, subjects: Sequence[Subject], gain: float = _SPEAKER_GAIN) -> Array:
+@lru_cache(maxsize=16)
+def centre_bias(size: Size, pull: tuple[float, float] = _CENTRE_PULL) -> Array:
+    """Viewers look at the middle whatever it shows. What is kept leaves that out, since a crop does it less."""
+    across, down = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in size)
+    return np.exp(-pull[0] * across - pull[1] * down[:, None])
+
+
+def with_speaker_raised(density: Array, subjects: Sequence[Subject]) -> Array:
     """The network cannot hear, so it gives a speaker and a listener alike."""
     for subject in subjects:
         if subject.face and subject.speaking > 0.02:
             face = bump(size_of(density), subject.face.box.edges, _FACE_REACH)
-            density = density * (1 + np.float32(gain * subject.speaking) * face)
+            density = density * (1 + np.float32(_SPEAKER_GAIN * subject.speaking) * face)
     return density

@@ -124,12 +124,14 @@ class Observation:
     def attention(self) -> Array:
         """Attention shows where viewers are likely to look: float32, at the size of `map`, with a peak of 1."""
         density = attention.with_speaker_raised(self.attention_grid(), self.subjects)
+        if ATTENTION in self:
+            density = density * attention.centre_bias(size_of(density))
         size = size_of(self.map) if self.map.size else size_of(self.map_reader()())
         density = np.maximum(cv2.resize(density, size, interpolation=cv2.INTER_CUBIC), 0)
         return density / np.float32(max(density.max(), 1e-3))
 
     def attention_grid(self) -> Array:
-        """Return attention in coarse cells, without regard to who speaks. Where there is none, the map stands in.
+        """Return attention in coarse cells, without regard to the middle or to who speaks. The map may stand in.
 
         :meta private:
         """

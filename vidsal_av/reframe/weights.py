@@ -9,10 +9,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Weights:
     # What makes a place worth showing.
-    attention_power: float = 1.3
+    attention_power: float = 2.0
     """Raising it favours the one place that draws the eye most."""
-    centre_pull: float = 0.5
-    """The log of worth falls by this much at the picture's edges. Raising it trusts the camera operator more."""
+    centre_pull: float = 2.5
+    """The log of worth falls by this much at the picture's sides. Raising it trusts the camera operator more."""
     off_subject: float = 0.5
     """What attention counts for off the subject map, where on it counts 1 more. Raising it trusts that map less."""
     whole_subject: float = 0.25

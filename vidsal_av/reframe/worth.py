@@ -1,7 +1,6 @@
 """What each part of a picture is worth showing. `crop`, `encode` and `thumbnail` all go by it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -15,6 +14,7 @@ from vidsal_av.vision.box import WHOLE, Box
 from .weights import Weights
 
 _FAINT = 0.5  # Cells at full level. A map with less than this in all is not stretched to a worth of 1.
+_PULL_UP_AND_DOWN = 0.25  # Of the pull across, since heads lie well above the middle.
 _FACE_REACH = 0.3  # Of its size.
 _PORTRAIT_REACH = 1.0  # Of a face's size: the picture that it is in draws the eye too.
 _PORTRAIT_WORTH = 0.02
@@ -30,14 +30,15 @@ def worth_of(seen: Observation, weights: Weights, ignored: Sequence[Box] = ()) -
     if followed:
         return np.mean([_normalised(_of_followed(each, subject)) for each in followed], axis=0)
     counts = _what_counts(seen, size, ignored)
-    looked_at = seen.attention_grid() ** np.float32(weights.attention_power) * _centre(size, weights.centre_pull)
-    worth = _normalised(looked_at * counts * (weights.off_subject + subject))
+    looked_at = (seen.attention_grid() * counts) ** np.float32(weights.attention_power)
+    looked_at *= attention.centre_bias(size, (weights.centre_pull, _PULL_UP_AND_DOWN * weights.centre_pull))
+    worth = _normalised(looked_at * (weights.off_subject + subject))
     worth += np.float32(weights.whole_subject * seen.confidence) * _normalised(subject * counts)
     for face, speaking in ((each.face, each.speaking) for each in seen.subjects if each.face and each.speaking):
         worth += np.float32(weights.speaker_worth * speaking) * _normalised(
             bump(size, face.box.edges, _FACE_REACH) * counts
         )
-    worth = worth / np.float32(max(worth.sum(), 1)) + _BLANK_WORTH * _normalised(_centre(size, 4))
+    worth = worth / np.float32(max(worth.sum(), 1)) + _BLANK_WORTH * _normalised(attention.centre_bias(size))
     return _shared_with_insets_and_screens(worth, seen, weights, ignored)
 
 
@@ -78,9 +79,3 @@ def _shared_with_insets_and_screens(worth: Array, seen: Observation, weights: We
 
 def _normalised(values: Array) -> Array:
     return values / np.float32(max(values.sum(), _FAINT * min(values.max(), 1) + 1e-3))
-
-
-@lru_cache(maxsize=16)
-def _centre(size: Size, pull: float) -> Array:
-    across, down = (np.exp(-pull * np.linspace(-1, 1, side, dtype=np.float32) ** 2) for side in size)
-    return np.outer(down, across)

@@ -28,7 +28,7 @@ _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 _STALE_SHARE = 0.05
-_WEIGHTS = Weights()
+_WEIGHTS = Weights(centre_pull=5)  # Viewers keep to the middle more than a crop does.
 _WORTH_POWER = np.float32(0.5)  # Viewers look around more than a crop should.
 _LEAST_PEAK = 0.002
 _TALKING_HEAD = (

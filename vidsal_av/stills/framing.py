@@ -9,7 +9,7 @@ from vidsal_av.reframe.view import View
 from vidsal_av.reframe.weights import Weights
 
 # A still needs no room for its subject to move in, nor the body below a face.
-_WEIGHTS = Weights(zoom_gain=0.5, whole_subject=0.05)
+_WEIGHTS = Weights(zoom_gain=0.8, whole_subject=0.05)
 
 
 def still_view(seen: Observation, framing: Framing) -> View:

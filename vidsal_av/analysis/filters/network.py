@@ -41,7 +41,6 @@ _ONLY_LOOK = 1.12  # With no second look to pay for, the first can be this much 
 _HELD = 0.5  # With less certainty, the close look may have lost its subject.
 _ATTENTION_PER_SECOND = 10
 _ATTENTION_SECONDS = 0.3  # Over this time, earlier looks stop counting.
-_CENTRE_PULL = (2.9, 2.1)  # The log of attention falls by this much at the sides, and at the top and bottom.
 
 
 @dataclass
@@ -128,12 +127,7 @@ class Network(Step):
         if whole.attention is None:
             return
         size = fit_long_side(*size_of(frame.image), attention.SIDE)
-        across, down = (
-            pull * np.linspace(-1, 1, side, dtype=np.float32) ** 2
-            for pull, side in zip(_CENTRE_PULL, size_of(whole.attention), strict=True)
-        )
-        logits = whole.attention - across - down[:, None]
-        density = resize(np.exp(logits - logits.max()), size)
+        density = resize(np.exp(whole.attention - whole.attention.max()), size)
         density /= density.sum()
         kept = np.float32(np.exp((self._whole_time - frame.time) / _ATTENTION_SECONDS))
         self._attention = density if self._attention is None else density + kept * (self._attention - density)
