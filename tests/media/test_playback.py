@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from server import serving
 
 import vidsal_av as vidsal
+from vidsal_av.analysis.filters.blank import Blank
 
 PLAYERS = [
     Path(os.environ.get("HLS_JS", "node_modules/hls.js/dist/hls.min.js")),
@@ -102,12 +103,12 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def play(site):
-    """Makes a ladder and loads it. Gives the page."""
+    """Makes a ladder and loads it. Gives the page. What the analysis finds is no matter to a player."""
     folder, page = site
 
     def play(source, ending, **options):
         page.evaluate("unload()")
-        vidsal.encode(source, folder / f"{source.stem}.{ending}", chain="fast", **options)
+        vidsal.encode(source, folder / f"{source.stem}.{ending}", chain=vidsal.Chain([Blank()]), **options)
         page.evaluate("load", f"{source.stem}.{ending}")
         return page
 
