@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -71,13 +72,16 @@ def test_trees_are_fitted_without_any_data(tmp_path):
     assert set(np.load(tmp_path / "trees.npz")) == set(np.load(ROOT / "vidsal_av/models/trees.npz"))
 
 
-def test_training_scenes_have_labels_that_fit_their_pictures(photos, monkeypatch):
+def test_training_scenes_have_labels_that_fit_their_pictures(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    scenes, datasets = (importlib.import_module(f"training.{name}") for name in ("scenes", "datasets"))
-    stills, random = datasets.Stills([photos]), np.random.default_rng(0)
+    names = "data.pool", "scenes.objects", "scenes.people"
+    pool, objects, people = (importlib.import_module(f"training.{name}") for name in names)
+    image, mask = room((0.5, 0))
+    levels = mask * np.uint8(255)
+    picture = pool.Picture(image, np.array([[*face_at(0.5).edges, 1]]), subject=levels, people=levels)
+    stills, random = SimpleNamespace(any=lambda _: picture), np.random.default_rng(0)
     for _ in range(10):
-        for scene in scenes.object_scene(stills, random), scenes.people_scene(stills, stills, random):
-            scene = scenes.finished(scene, random)
+        for scene in objects.object_scene(stills, random), people.people_scene(stills, stills, stills, stills, random):
             assert scene.subject.shape == scene.speed.shape == scene.prior.shape == scene.image.shape[:2]
             assert 0 <= scene.subject.min() <= scene.subject.max() < 1.01
 
