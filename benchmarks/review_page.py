@@ -8,9 +8,9 @@ import base64
 import json
 import re
 import shutil
-import statistics
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 import msgspec
@@ -21,14 +21,13 @@ from vidsal_av.export.review.facts import Facts
 from vidsal_av.export.review.writing import write_review
 
 SECONDS = 3600
+OPTIONS = "--aspect", "9:16", "--fit", "crop"  # One window leaves the most in doubt.
 VIDEO_BITS, SOUND_BITS = 133_000, 32_000  # A second. An hour's copy is capped at these.
-# Presses a key, and waits until the result shows the frame that the page is then on.
-PRESS = """async (key) => {
-    const started = performance.now();
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, code: `Key${key.toUpperCase()}`, bubbles: true }));
+# Presses keys, and waits until the result shows the frame that the page is then on.
+PRESS = """async (keys) => {
+    for (const key of keys) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     do await new Promise(requestAnimationFrame);
     while (document.querySelector("#result").dataset.frame !== document.querySelector("#frame").textContent);
-    return performance.now() - started;
 }"""
 
 
@@ -44,13 +43,14 @@ def shifted(value, seconds):
 
 def hour_long(source, folder):
     page, video = folder / "page.html", folder / "hour.mp4"
-    timed([*VIDSAL, "crop", source, "-o", folder / "path.json", "--aspect", "9:16", "--review", page])
+    timed([*VIDSAL, "crop", source, "-o", folder / "path.json", *OPTIONS, "--review", page])
     facts = json.loads(re.search(r'id="facts"[^>]*>([^<]*)', page.read_text())[1])
     copy = re.findall(r'class="video">([^<]*)', page.read_text())
     (folder / "copy.mp4").write_bytes(b"".join(map(base64.b64decode, copy)))
-    rates = ["-b:v", VIDEO_BITS, "-minrate", VIDEO_BITS, "-maxrate", VIDEO_BITS, "-bufsize", VIDEO_BITS]
-    look = ["-vf", "scale=480:-2,noise=c0s=12:c0f=t", "-g", 48, "-bf", 0, "-b:a", SOUND_BITS, "-t", facts["end"]]
-    timed([*FFMPEG, "-i", folder / "copy.mp4", *rates, *look, folder / "piece.mp4"])
+    rates = ["-b:v", VIDEO_BITS, "-maxrate", VIDEO_BITS, "-bufsize", VIDEO_BITS, "-x264-params", "filler=1"]
+    look = ["-vf", "scale=480:-2", "-g", 48, "-bf", 0, "-t", facts["end"]]
+    sound = ["-af", "aeval=random(0)/4:c=same", "-b:a", SOUND_BITS]
+    timed([*FFMPEG, "-i", folder / "copy.mp4", *rates, *look, *sound, folder / "piece.mp4"])
     timed([*FFMPEG, "-stream_loop", -1, "-i", folder / "piece.mp4", "-t", SECONDS, "-c", "copy", video])
 
     starts = [lap * facts["end"] for lap in range(int(SECONDS / facts["end"]))]
@@ -70,16 +70,29 @@ def hour_long(source, folder):
 
 def measure(file):
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        started = time.perf_counter()
-        page.goto(file.as_uri(), timeout=0)
-        page.wait_for_selector("#result[data-frame]")
-        print(f"opens in {time.perf_counter() - started:.1f} s")
-        actions = {"n": "next doubt", "ArrowDown": "next shot", "2": "a runner-up", "d": "a nudge"}
-        rounds = [[page.evaluate(PRESS, key) for key in actions] for _ in range(100)]
-        print(f"after {page.locator('#changes li').count()} changes, the median of the last 20 presses:")
-        for name, milliseconds in zip(actions.values(), zip(*rounds[-20:], strict=True), strict=True):
-            print(f"  {name}: {statistics.median(milliseconds):.0f} ms")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, tools = browser.new_page(), browser.new_browser_cdp_session()
+
+        def report(name, action, count=1):
+            """The CPU time is that of all the browser's processes, which draw in software here."""
+            clocks = time.perf_counter, lambda: cpu_seconds(tools)
+            before = [clock() for clock in clocks]
+            for _ in range(count):
+                action()
+            wall, cpu = ((clock() - then) / count for clock, then in zip(clocks, before, strict=True))
+            print(f"{name}: {wall:.3f} s, and {cpu:.3f} s of CPU time")
+
+        report("opening", lambda: (page.goto(file.as_uri(), timeout=0), page.wait_for_selector("#result[data-frame]")))
+        page.evaluate(PRESS, ["ArrowDown", "2"] * 200)
+        print(f"with {page.locator('#changes li').count()} changes:")
+        framings = cycle("21")
+        report("next doubt", lambda: page.evaluate(PRESS, ["n"]), 20)
+        report("next shot", lambda: page.evaluate(PRESS, ["ArrowDown"]), 20)
+        report("a change", lambda: page.evaluate(PRESS, [next(framings)]), 20)
+
+
+def cpu_seconds(tools):
+    return sum(each["cpuTime"] for each in tools.send("SystemInfo.getProcessInfo")["processInfo"])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import { compose, shapeLikeOutput } from "compose.js";
 import { $, keepChildren, make, setText } from "dom.js";
 import { spanToTake, take } from "editing.js";
 import { panesAt, shotAt } from "path.js";
-import { isReady, video } from "player.js";
+import { isReady, onPicture, video } from "player.js";
 import { onRefresh, refresh, state } from "state.js";
 
 const SIDE = 224;
@@ -33,10 +33,15 @@ function paint() {
     button.ariaPressed = String(offers[number].name === origin);
   });
   const [shot] = offers[0].shots;
-  const isFresh = !video.paused && shot === drawn.shot && Math.abs(state.frame - drawn.frame) < FRAMES_BETWEEN;
+  const isFresh = shot === drawn.shot && Math.abs(state.frame - drawn.frame) < (video.paused ? 1 : FRAMES_BETWEEN);
   if (!isReady() || isFresh) return;
   buttons.forEach((button, number) => compose(button.firstChild, panesAt(offers[number].shots, state.time)));
   drawn = { frame: state.frame, shot };
 }
 
-export const startOffers = () => onRefresh(paint);
+export function startOffers() {
+  onRefresh(paint);
+  onPicture(() => {
+    if (video.paused) drawn.shot = null; // A browser may say that it has sought before it has the picture.
+  });
+}

@@ -4,6 +4,7 @@ import { clamp, facts, frameAt, lastFrame, timeOf } from "facts.js";
 import { paintNow, refresh, state } from "state.js";
 
 export const video = document.querySelector("video");
+const pictureListeners = [];
 let isSeekDue = false;
 
 /** A browser may round a time, so the frame is asked for a little after its start. */
@@ -35,9 +36,12 @@ export function togglePlay() {
 /** Whether the video has the picture of `state.frame`. */
 export const isReady = () => video.readyState >= 2 && !video.seeking && !isSeekDue;
 
+export const onPicture = (listener) => pictureListeners.push(listener);
+
 function onFrame(_now, { mediaTime }) {
   video.requestVideoFrameCallback(onFrame);
   if (!video.paused && isReady()) state.frame = frameAt(mediaTime + facts.zero + 1e-3);
+  for (const listener of pictureListeners) listener();
   paintNow();
 }
 
