@@ -82,6 +82,7 @@ def measure(file):
             wall, cpu = ((clock() - then) / count for clock, then in zip(clocks, before, strict=True))
             print(f"{name}: {wall:.3f} s, and {cpu:.3f} s of CPU time")
 
+        page.wait_for_timeout(5000)  # The browser is still starting.
         report("opening", lambda: (page.goto(file.as_uri(), timeout=0), page.wait_for_selector("#result[data-frame]")))
         page.evaluate(PRESS, ["ArrowDown", "2"] * 200)
         print(f"with {page.locator('#changes li').count()} changes:")

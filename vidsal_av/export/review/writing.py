@@ -12,7 +12,7 @@ import msgspec
 from .facts import Facts
 
 _FOLDER = resources.files(__package__) / "page"
-_CHUNK_BYTES = 3 << 20  # A browser cannot hold a long video's base64 in one string.
+_CHUNK_BYTES = 48_000  # Chromium parses text quickest in pieces under 64 KB. A multiple of three needs no padding.
 
 
 def write_review(page: IO[bytes], facts: Facts, video: IO[bytes]) -> None:
@@ -25,7 +25,7 @@ def write_review(page: IO[bytes], facts: Facts, video: IO[bytes]) -> None:
     text = Template(source_of("editor.html")).substitute(style=style, modules=_modules(), facts=data, key=key)
     page.write(text.encode())
     while chunk := video.read(_CHUNK_BYTES):
-        page.write(b'<script type="text/plain" class="video">' + base64.b64encode(chunk) + b"</script>\n")
+        page.write(b'<template class="video">' + base64.b64encode(chunk) + b"</template>")
 
 
 def source_of(name: str) -> str:

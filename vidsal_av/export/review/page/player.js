@@ -49,8 +49,8 @@ const decoded = (text) => Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(
 
 export function loadVideo() {
   const parts = [];
-  for (const element of document.querySelectorAll("script.video")) {
-    parts.push(new Blob([decoded(element.textContent)]));
+  for (const element of document.querySelectorAll("template.video")) {
+    parts.push(decoded(element.content.textContent));
     element.remove();
   }
   video.src = URL.createObjectURL(new Blob(parts, { type: "video/mp4" }));
