@@ -11,6 +11,7 @@ PAUSED = "document.querySelector('video').paused"
 
 
 def test_space_plays_and_a_click_to_pause_changes_nothing(editor):
+    editor.page.evaluate("document.querySelector('video').loop = true")  # On a busy machine it would end first.
     editor.page.click("#next-frame")
     editor.press("Space")
     editor.page.wait_for_function("() => document.querySelector('#frame').textContent > 3")
