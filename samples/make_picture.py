@@ -1,6 +1,7 @@
 """Make the manual's pictures from scikit-image's public-domain photos: Eileen Collins (NASA), and a rocket (SpaceX)."""
 
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -49,9 +50,13 @@ def launch_site():
     return cv2.resize(data.rocket()[:360], (WIDTH, HEIGHT))
 
 
+@cache
+def figure():
+    return cv2.resize(result_of(vidsal.cutout, data.astronaut()[:420, :380]), None, fx=0.85, fy=0.85)
+
+
 def presenter(x):
-    figure = cv2.resize(result_of(vidsal.cutout, data.astronaut()[:420, :380]), None, fx=0.85, fy=0.85)
-    layer, background = placed(figure, x, 15), cv2.GaussianBlur(launch_site(), (0, 0), 3)
+    layer, background = placed(figure(), x, 15), cv2.GaussianBlur(launch_site(), (0, 0), 3)
     return (background + layer[..., 3:] / 255 * (layer[..., :3] - background.astype(float))).astype(np.uint8)
 
 
@@ -61,20 +66,18 @@ def captioned():
     return written(image, "We launch at dawn on Tuesday.", 146, 335, 23)
 
 
-def slide():
-    image = written(np.full((HEIGHT, WIDTH, 3), 236, np.uint8), "Countdown", 30, 64, 38, INK)
-    for row, text in enumerate(["- Load the fuel", "- Check the weather", "- Close the hatch", "- Start the engines"]):
-        written(image, text, 34, 125 + 48 * row, 27, INK)
-    image[190:340, 420:620] = cv2.resize(presenter(130)[:240, 160:480], (200, 150), interpolation=cv2.INTER_AREA)
-    return image
+def pair():
+    half = presenter(-20)[:, : WIDTH // 2]
+    return np.hstack([half, half[:, ::-1]])
 
 
 def layouts():
     """Each source, with its windows drawn on it, is above its crop."""
     title = written(launch_site(), "LAUNCH DAY", 130, 195, 60)
     columns = []
-    for layout, source in {"window": presenter(250), "strip": captioned(), "split": slide(), "pad": title}.items():
-        preview, crop = (result_of(vidsal.crop, source, aspect="9:16", preview=each) for each in (True, False))
+    for layout, source in {"window": presenter(250), "strip": captioned(), "split": pair(), "pad": title}.items():
+        options = {"aspect": "9:16", "layout": layout} if layout == "split" else {"aspect": "9:16"}
+        preview, crop = (result_of(vidsal.crop, source, preview=each, **options) for each in (True, False))
         column = written(np.full((600, 320, 3), 255, np.uint8), layout, 0, 22, 22, INK)
         column[32:212] = cv2.resize(preview, (320, 180), interpolation=cv2.INTER_AREA)
         column[216:, 52:268] = cv2.resize(crop, (216, 384), interpolation=cv2.INTER_AREA)

@@ -61,7 +61,8 @@ def test_a_detector_of_ones_own_steers_the_crop(run, tmp_path):
     image = scene((0.2, 0.5), size=(640, 360))[0] // 2
     write(tmp_path / "ball.mp4", [cv2.circle(image, (580, 100), 8, (255, 0, 0), -1)] * 12)
     run(*sample("own_detector.py"), "ball.mp4", "path.json")
-    assert vidsal.CropPath.load(tmp_path / "path.json").window(0.2).x > 400
+    window = vidsal.CropPath.load(tmp_path / "path.json").window(0.2)
+    assert 320 < window.x < 572 < 588 < window.x + window.width  # The ball, rather than the cup on the left.
 
 
 def test_a_filter_from_another_package(run, tmp_path):

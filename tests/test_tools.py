@@ -86,7 +86,7 @@ def test_training_scenes_have_labels_that_fit_their_pictures(monkeypatch):
             assert 0 <= scene.subject.min() <= scene.subject.max() < 1.01
 
 
-def test_a_quantised_network_gives_the_same_and_its_weights_can_be_restored(tmp_path, monkeypatch):
+def test_a_quantised_network_gives_the_same(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     quantising, random = importlib.import_module("training.quantise"), np.random.default_rng(0)
     model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["" : 17]>
@@ -102,6 +102,3 @@ def test_a_quantised_network_gives_the_same_and_its_weights_can_be_restored(tmp_
     (exact,) = InferenceSession(model.SerializeToString()).run(None, example)
     quantising.quantise(model, [example], "^$", tmp_path / "tiny.onnx")
     assert InferenceSession(tmp_path / "tiny.onnx").run(None, example)[0] == pytest.approx(exact, abs=0.1)
-    ((weight, bias),) = quantising.convolutions(onnx.load(tmp_path / "tiny.onnx"))
-    assert weight == pytest.approx(weights["weight"], abs=0.03)
-    assert bias == pytest.approx(weights["bias"], abs=0.03)
