@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from footage import DEMO, sliding, write
 from hypothesis import HealthCheck, settings
-from people import conversation, syllables
+from people import conversation, syllables, voice_of
 
 import vidsal_av as vidsal
 
@@ -74,6 +74,6 @@ def talk(tmp_path_factory):
     """Five seconds: the person on the left speaks for the first half, and the one on the right for the second."""
     speech, silence = syllables(2.5), np.zeros(60)
     left, right = np.r_[speech, silence], np.r_[silence, speech]
-    video = conversation(tmp_path_factory.mktemp("talk") / "talk.mp4", left, right, left + right)
+    video = conversation(tmp_path_factory.mktemp("talk") / "talk.mp4", left, right, voice_of(left + right))
     vidsal.analyze(video, video.with_suffix(".mkv"))
     return video

@@ -72,17 +72,27 @@ def syllables(seconds, seed=0):
     return np.interp(np.arange(round(seconds * RATE)) / RATE, times - times[0], peaks)
 
 
-def film(path, images, voice=None, delay=0.0):
-    """`voice` is its loudness on each frame."""
+def voice_of(lips, delay=0.0):
+    """Samples of vowels that open with the lips: a buzz of wandering pitch, through three resonances."""
+    times = np.arange(len(lips) * SOUND_RATE // RATE) / SOUND_RATE
+    opening = np.interp(times - delay, np.arange(len(lips)) / RATE, lips)
+    pitch = 125 + 18 * np.sin(4.3 * times) + 15 * opening
+    formants = (300 + 450 * opening, 90), (1500 + 450 * np.sin(17 * times), 140), (2600, 220)
+    harmonics = np.arange(1, 45)[:, None]
+    gains = sum(1 / (1 + ((harmonics * pitch - middle) / width) ** 2) for middle, width in formants) / harmonics
+    return opening * (gains * np.sin(2 * np.pi * harmonics * pitch.cumsum() / SOUND_RATE)).sum(axis=0)
+
+
+def film(path, images, *tracks):
+    """Each sound track is its samples, or a list of them for stereo."""
     with av.open(f"file:{path}", "w") as output:
         video = output.add_stream("libx264", RATE, {"crf": "14", "preset": "ultrafast"})
-        video.height, video.width = images[0].shape[:2]
-        if voice is not None:
-            audio = output.add_stream("aac", SOUND_RATE, layout="mono")
-            times = np.arange(len(images) * SOUND_RATE // RATE) / SOUND_RATE
-            buzz = sum(np.sin(2 * np.pi * 140 * harmonic * times) / harmonic for harmonic in range(1, 20))
-            samples = 0.2 * buzz * np.interp(times - delay, np.arange(len(voice)) / RATE, voice)
-            sound = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
+        video.codec_context.height, video.codec_context.width = images[0].shape[:2]
+        tracks = [np.atleast_2d(each).astype(np.float32) for each in tracks]
+        layouts = [("mono", "stereo")[len(each) - 1] for each in tracks]
+        streams = [output.add_stream("aac", SOUND_RATE, layout=layout) for layout in layouts]
+        for samples, layout, audio in zip(tracks, layouts, streams, strict=True):
+            sound = av.AudioFrame.from_ndarray(samples, "fltp", layout)
             sound.rate, sound.pts = SOUND_RATE, 0
             output.mux(audio.encode(sound) + audio.encode())
         for frame in as_frames(images, RATE):
@@ -91,8 +101,8 @@ def film(path, images, voice=None, delay=0.0):
     return path
 
 
-def conversation(path, left, right, voice, delay=0.0):
-    return film(path, [room((0.25, a), (0.75, b))[0] for a, b in zip(left, right, strict=True)], voice, delay)
+def conversation(path, left, right, *tracks):
+    return film(path, [room((0.25, a), (0.75, b))[0] for a, b in zip(left, right, strict=True)], *tracks)
 
 
 def planned(video, folder, **options):

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from . import subject
 from .data.sources import SETS, Folders, gather
+from .faces import negatives, reader
 from .material import MASKED, VIEWED, Material, for_attention_teacher, for_people_teacher, names_in
+from .speech import models as speech
 from .teachers import attention, faces, features, motion, people
 
 MODELS = Path(__file__).parents[1] / "vidsal_av" / "models"
@@ -42,7 +44,29 @@ def train_objectness(folders: Folders) -> None:
     subject.save(network, material, MODELS / "objectness.onnx")
 
 
-_IN_ORDER = (gather_pictures, label_attention, label_people, train_objectness)
+def label_faces(folders: Folders) -> None:
+    python = folders.work / "mediapipe/bin/python"
+    subprocess.run([python, "-m", "training.teachers.mesh", folders.data, folders.work], check=True)
+    negatives.mine(folders.work)
+
+
+def train_face_reader(folders: Folders) -> None:
+    reader.train(folders.work, MODELS)
+
+
+def train_speech(folders: Folders) -> None:
+    speech.train(folders.data, folders.work, MODELS)
+
+
+_IN_ORDER = (
+    gather_pictures,
+    label_attention,
+    label_people,
+    train_objectness,
+    label_faces,
+    train_face_reader,
+    train_speech,
+)
 STEPS = {step.__name__: step for step in _IN_ORDER}
 
 

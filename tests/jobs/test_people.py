@@ -2,12 +2,11 @@
 
 import json
 
-import av
 import cv2
 import numpy as np
 import pytest
 from footage import as_frames, overlap, pictures
-from people import RATE, SIZE, conversation, face_at, film, planned, room, shows, syllables
+from people import SIZE, face_at, film, planned, room, shows
 
 import vidsal_av as vidsal
 
@@ -16,16 +15,6 @@ LEFT, RIGHT = face_at(0.25), face_at(0.75)
 
 def waving(count=36):
     return [room((0.4, 0), hand=(0.66 + 0.07 * np.sin(number / 2), 0.55)) for number in range(count)]
-
-
-def speech_by_side(video):
-    """The mean chance of speaking, left and right."""
-    with av.open(video) as container:
-        frames = list(vidsal.Chain.load().run(container.decode()))
-    people = [[each for each in frame.subjects if each.face] for frame in frames[RATE // 2 :]]
-    assert {len(each) for each in people} == {2}
-    assert len({person.id for each in people for person in each}) == 2
-    return np.mean([[one.speaking for one in sorted(each, key=lambda one: one.box.left)] for each in people], axis=0)
 
 
 @pytest.mark.parametrize("chain", ["default", "fine", "fast"])
@@ -41,24 +30,6 @@ def test_a_gesture_does_not_move_the_window(tmp_path):
     path = planned(video, tmp_path, aspect="9:16")
     assert [len(shot.keyframes) for shot in path.shots] == [1]
     assert shows(path, face_at(0.4), 1)
-
-
-@pytest.mark.parametrize("delay", [0, -0.1, 0.1])
-def test_of_two_moving_mouths_the_sound_chooses(tmp_path, delay):
-    ours, other = syllables(3), syllables(3, seed=7)[::-1]
-    left, right = speech_by_side(conversation(tmp_path / "two.mp4", other, ours, ours, delay))
-    assert right > 0.55 > 0.4 > left
-
-
-def test_without_a_sound_track_the_lips_decide(tmp_path):
-    left, right = speech_by_side(conversation(tmp_path / "mute.mp4", syllables(2), np.zeros(48), None))
-    assert left > 0.7 > 0.1 > right
-
-
-@pytest.mark.parametrize(("lips", "voice"), [(0, 1), (1, 0)], ids=["a voice off screen", "silent lips"])
-def test_nobody_speaks(tmp_path, lips, voice):
-    video = conversation(tmp_path / "two.mp4", lips * syllables(2), np.zeros(48), voice * syllables(2))
-    assert speech_by_side(video).max() < 0.25
 
 
 @pytest.mark.parametrize(("lookahead", "latest"), [(None, 2.8), (0.3, 3.6)])

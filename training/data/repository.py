@@ -1,23 +1,9 @@
-"""Reads files from one commit of a public repository."""
+"""Reads files from one commit of a public repository. MediaPipe's environment, on Python 3.11, imports this too."""
 
 import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-
-
-@dataclass(frozen=True)
-class Repository:
-    name: str
-    """The owner and name on GitHub."""
-    commit: str
-
-    def opened(self, work: Path) -> Files:
-        """It is cloned into the work folder, unless it is there already."""
-        folder = work / "repositories" / self.name
-        if not folder.exists():
-            subprocess.run(["git", "clone", "--bare", f"https://github.com/{self.name}", folder], check=True)
-        return Files(folder, self.commit)
 
 
 class Files:
@@ -33,3 +19,17 @@ class Files:
 
     def __getitem__(self, path: str) -> bytes:
         return subprocess.check_output([*self._git, "cat-file", "blob", f"{self._commit}:{path}"])
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str
+    """The owner and name on GitHub."""
+    commit: str
+
+    def opened(self, work: Path) -> Files:
+        """It is cloned into the work folder, unless it is there already."""
+        folder = work / "repositories" / self.name
+        if not folder.exists():
+            subprocess.run(["git", "clone", "--bare", f"https://github.com/{self.name}", folder], check=True)
+        return Files(folder, self.commit)

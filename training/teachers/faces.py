@@ -15,13 +15,14 @@ _LEAST_SCORE = 0.4  # What scores less is taken for no face at all.
 
 
 class FaceFinder:
-    def __init__(self, work: Path) -> None:
+    def __init__(self, work: Path, least_score: float = _LEAST_SCORE, side: int = _SIDE) -> None:
+        self._side = side
         model = np.frombuffer(_YUNET.opened(work)["onnx/yunet_n_dynamic.onnx"], np.uint8)
-        self._detector = cv2.FaceDetectorYN.create("onnx", model, np.empty(0, np.uint8), (_SIDE, _SIDE), _LEAST_SCORE)
+        self._detector = cv2.FaceDetectorYN.create("onnx", model, np.empty(0, np.uint8), (side, side), least_score)
 
     def faces(self, rgb: Array) -> Array:
         """Rows of left, top, right and bottom in shares of the picture, and the score."""
-        size = fit_long_side(*size_of(rgb), _SIDE, 32)
+        size = fit_long_side(*size_of(rgb), self._side, 32)
         self._detector.setInputSize(size)
         found = self._detector.detect(cv2.resize(rgb[..., ::-1], size, interpolation=cv2.INTER_AREA))[1]
         found = np.empty((0, 15)) if found is None else found

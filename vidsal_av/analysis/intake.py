@@ -91,8 +91,8 @@ class Intake:
         }
         if self._area != WHOLE:
             signals[MARKS_IN_BARS] = marks_in_bars(whole[..., 1], self._area)
-        if self._hearing and (sound := self._hearing.until(time + (duration or 1 / self._rate))):
-            signals[SOUND] = sound
+        if self._hearing:
+            signals |= self._hearing.until(time + (duration or 1 / self._rate))
         self._number += 1
         return Frame(
             source=source,

@@ -94,6 +94,7 @@ def _subject(subject: Subject, size: Size) -> dict[str, Any]:
         **_pixels(subject.face.box, size),
         "turn": subject.face.turn,
         "eyes_open": subject.face.eyes_open,
+        "alive": subject.face.alive,
     }
     return {
         "id": subject.id,

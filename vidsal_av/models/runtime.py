@@ -44,6 +44,6 @@ def loaded(name: str | Path) -> Runtime:
         raise OptionError(f"cannot read the model {name}: {reason(error)}") from None
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _loaded(name: str, modified: int) -> Runtime:
     return Runtime(Path(name))

@@ -1,60 +1,76 @@
-"""Follows faces, and reads their expressions."""
+"""Follows faces, reads their expressions, and tells the living from pictures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
 import cv2
 
 from vidsal_av.analysis.step import Positive, Step
+from vidsal_av.analysis.tracking import Track, Tracker
 from vidsal_av.core.frame import SALIENCY, Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.core.subject import Face
 from vidsal_av.media.pixels.planes import depth, planes
-from vidsal_av.models.faces import read_faces
-from vidsal_av.vision.appearance import colours_of, likeness, sizes_apart
-from vidsal_av.vision.arrays import Array
+from vidsal_av.models.faces import Reading, read_faces
 from vidsal_av.vision.box import WHOLE, Box
+from vidsal_av.vision.every import Every
+from vidsal_av.vision.liveness import Liveness
 
 from .flow import FLOW
 from .network import FACE_CANDIDATES
 
-# A new face must convince both networks. Their logits' weights were fitted on photos.
-_CANDIDATE_WEIGHT, _READER_WEIGHT, _FOUND = 2.3, 0.6, 3.2
-_SUREST_READING, _OFF_THE_MAP = 8, 1.5  # The reader sees faces in lamps and shadows too, but the map does not.
-# The face reader's logits. Between them, a face lasts only while it is a candidate.
-_STILL_THERE, _PLAINLY_THERE = 0, 6
+# The logit of a face is a weighted sum. `benchmarks/faces.py --fit` finds the weights for a pair of networks.
+_CANDIDATE_WEIGHT = 1.0
+_READER_WEIGHT = 1.0
+_MAP_WEIGHT = 1.5
+_BIAS = -2.0
+_SUREST_READING = 8  # The reader's logit counts up to this.
+_FOUND = 0.0  # That logit finds a face at the start of a shot, and later one that is found twice running.
+_PLAINLY_FOUND = 2.0  # That logit finds a face at any time.
+_CONFIRMED = -1.5  # That logit confirms a face that is being followed.
+_STILL_THERE = -1.0  # The reader's logit that keeps a face, for as long as it is confirmed now and then.
+_PLAINLY_THERE = 4.0  # The reader's logit that confirms a face by itself.
 _UNCONFIRMED_SECONDS = 1.5
 _SMALLEST = 0.025  # Of the picture's height.
-_MOST_FACES, _MOST_TALKERS = 12, 5  # The largest few are read often enough to follow their lips.
+_MOST_FACES = 12
+_MOST_TALKERS = 5  # The largest few are read often enough to follow their lips.
 _SMALLEST_TALKER_PIXELS = 22
-_SELDOM_SECONDS, _ADMISSION_SECONDS = 0.33, 0.2
+_SELDOM_PER_SECOND = 4  # The others are read only so often.
+_SEARCHES_PER_SECOND = 5
+_LOST_SECONDS = 0.4  # A face that has not been seen for so long may be found again elsewhere.
 _HIDDEN_SECONDS = 0.8  # For so long a face that cannot be seen is taken to be behind a hand, or turned away.
-_REMEMBERED_SECONDS = 20
 _SAME_FACE_OVERLAP = 0.25
-_SAME_PLACE, _SAME_LOOK = 2.5, 0.7
+_MERGING_OVERLAP = 0.5
 
 
 @dataclass(frozen=True)
 class TrackedFace:
     id: int
     face: Face
-    is_fresh: bool
-    """Whether its lips were read on this very frame."""
+    lips: tuple[float, ...] | None
+    """The reader's measures, if they were read on this very frame."""
 
 
 FACES = Key[tuple[TrackedFace, ...]]("faces")
 
 
 @dataclass(eq=False)
-class _Track:
-    id: int
-    face: Face
-    colours: Array
-    """Of the face and chest."""
-    seen: float
-    read: float
-    confirmed: float
-    sightings: int = 1
+class _Track(Track):
+    reading: Reading = field(init=False)
+    """The last in which the face was seen."""
+    confirmed: float = -inf
+    sightings: int = 0
+    liveness: Liveness = field(default_factory=Liveness)
+    seldom: Every = field(default_factory=lambda: Every(_SELDOM_PER_SECOND))
+
+    def is_present(self, time: float) -> bool:
+        """What was seen only once is soon given up."""
+        return time - self.seen < (_HIDDEN_SECONDS if self.sightings > 1 else _LOST_SECONDS)
+
+    def on(self, frame: Frame) -> TrackedFace:
+        face = replace(self.reading.face, box=self.box, alive=self.liveness.chance)
+        is_fresh = self.seen == frame.time and _shows_lips(self.box, frame)
+        return TrackedFace(self.id, face, self.reading.lips if is_fresh else None)
 
 
 @dataclass
@@ -67,93 +83,108 @@ class Faces(Step):
     starts_thread = True
 
     def forget(self) -> None:
-        self._tracks: list[_Track] = []
-        self._issued, self._due, self._admitted = 0, -inf, -inf
+        self._tracker = Tracker(_Track, below=1)
+        self._suspects: list[Box] | None = None  # Where faces were found at the last search, if there has been one.
+        self._reading_clock = Every(self.per_second)
+        self._search_clock = Every(_SEARCHES_PER_SECOND)
 
     def push(self, frame: Frame) -> list[Frame]:
-        self._tracks = [track for track in self._tracks if frame.time - track.seen < _REMEMBERED_SECONDS]
         for track in self._present(frame):
-            track.face = replace(track.face, box=_carried(track.face.box, frame))
-        if frame.time >= self._due - 1e-3:
-            self._due = max(self._due + 1 / self.per_second, frame.time + 0.5 / self.per_second)
+            track.box = _carried(track.box, frame)
+        self._suspects = self._suspects and [_carried(box, frame) for box in self._suspects]
+        if self._reading_clock.is_due(frame.time):
+            self._tracker.forget_old(frame.time)
             self._follow(frame)
-        self._admit(frame)
-        faces = (
-            TrackedFace(track.id, track.face, track.seen == frame.time and _shows_lips(track.face, frame))
-            for track in self._present(frame)
-        )
-        return [frame.with_signal(FACES, tuple(faces))]
+        if frame.get(FACE_CANDIDATES, []) and self._search_clock.is_due(frame.time):
+            self._search(frame)
+        if FACE_CANDIDATES in frame and self._suspects is None:
+            self._suspects = []
+        return [frame.with_signal(FACES, tuple(track.on(frame) for track in self._present(frame)))]
 
     def _present(self, frame: Frame) -> list[_Track]:
-        """Largest first. What was seen only once or twice is soon given up."""
-        patient = [(track, min(track.sightings * _SELDOM_SECONDS, _HIDDEN_SECONDS)) for track in self._tracks]
-        present = [track for track, seconds in patient if frame.time - track.seen <= seconds + 0.05]
-        return sorted(present, key=lambda track: -track.face.box.area)
+        """Gives the largest first."""
+        present = [track for track in self._tracker.tracks if track.is_present(frame.time)]
+        return sorted(present, key=lambda track: -track.box.area)
 
     def _follow(self, frame: Frame) -> None:
         present = self._present(frame)
-        talkers = [each for each in present if _shows_lips(each.face, frame)]
-        often = {track.id for track in talkers[:_MOST_TALKERS]}
-        due = [track for track in present if track.id in often or frame.time - track.read > _SELDOM_SECONDS - 0.1]
-        for track, (logit, face) in zip(due, _read(frame, [track.face.box for track in due]), strict=True):
-            track.read = frame.time
-            track.confirmed = frame.time if logit > _PLAINLY_THERE else track.confirmed
-            if logit > _STILL_THERE and frame.time - track.confirmed < _UNCONFIRMED_SECONDS and _is_plausible(face.box):
-                track.face = replace(face, box=track.face.box.towards(face.box, 0.5))
-                track.seen, track.sightings = frame.time, track.sightings + 1
-        for track in present:  # Two that have met are one, and the older keeps its number.
-            if any(other.id < track.id and other.face.box.overlap(track.face.box) > 0.5 for other in present):
-                self._tracks.remove(track)
-
-    def _admit(self, frame: Frame) -> None:
-        candidates = frame.get(FACE_CANDIDATES, [])
-        if not candidates or frame.time < self._admitted + _ADMISSION_SECONDS:
-            return
-        self._admitted = frame.time
-        in_sight = [track for track in self._present(frame) if frame.time - track.seen < _SELDOM_SECONDS]
-        for track in in_sight:
-            if _is_among(track.face.box, [box for _, box in candidates]):
+        talkers = [track for track in present if _shows_lips(track.box, frame)]
+        often = sorted(talkers, key=lambda track: track.liveness.chance < 0.5)[:_MOST_TALKERS]
+        due = [track for track in present if track in often or track.seldom.is_due(frame.time)]
+        for track, reading in zip(due, _read(frame, [track.box for track in due]), strict=True):
+            if reading.logit > _PLAINLY_THERE:
                 track.confirmed = frame.time
-        taken = [track.face.box for track in in_sight]
-        new = [(logit, box) for logit, box in candidates if _is_plausible(box) and not _is_among(box, taken)]
-        new = [(logit, box) for logit, box in new if _evidence(logit, _SUREST_READING, box, frame) > _FOUND]
-        new = new[: max(_MOST_FACES - len(taken), 0)]
-        centred = [face.box for _, face in _read(frame, [box for _, box in new])]
-        for (candidate, _), (logit, face) in zip(new, _read(frame, centred), strict=True):
-            evidence = _evidence(candidate, logit, face.box, frame)
-            if evidence > _FOUND and _is_plausible(face.box) and not _is_among(face.box, taken):
-                taken.append(face.box)
-                self._welcome(face, frame)
+            is_confirmed = frame.time - track.confirmed < _UNCONFIRMED_SECONDS
+            if reading.logit > _STILL_THERE and is_confirmed and _is_plausible(reading.face.box):
+                self._see(track, reading, track.box.towards(reading.face.box, 0.5), frame)
+        for track in present:  # Two that have met are one, and the older keeps its number.
+            if any(other.id < track.id and other.box.overlap(track.box) > _MERGING_OVERLAP for other in present):
+                self._tracker.tracks.remove(track)
 
-    def _welcome(self, face: Face, frame: Frame) -> None:
-        """As someone who was lost from sight near there and looks alike, or else as someone new."""
-        bust = Box(face.box.left, face.box.top, face.box.right, face.box.bottom + face.box.height)
-        colours = colours_of(frame.image, bust.relative_to(frame.area))
-        lost = [
-            (sizes_apart(each.face.box, face.box), each)
-            for each in self._tracks
-            if frame.time - each.seen >= _SELDOM_SECONDS
+    def _search(self, frame: Frame) -> None:
+        candidates = frame[FACE_CANDIDATES]
+        in_sight = [track for track in self._tracker.tracks if frame.time - track.seen < _LOST_SECONDS]
+        for track in in_sight:
+            own = [logit for logit, box in candidates if _is_among(track.box, [box])]
+            if own and face_logit(*evidence(max(own), track.reading, frame)) > _CONFIRMED:
+                track.confirmed = frame.time
+        taken = [track.box for track in in_sight]
+        new = [
+            (logit, box)
+            for logit, box in candidates
+            if not _is_among(box, taken) and face_logit(logit, _SUREST_READING, _on_the_map(box, frame)) > _FOUND
         ]
-        alike = [
-            (apart, each)
-            for apart, each in lost
-            if apart < _SAME_PLACE and likeness(colours, each.colours) > _SAME_LOOK
-        ]
-        if alike:
-            track = min(alike, key=lambda pair: pair[0])[1]
-            track.face, track.colours = face, colours
-            track.seen = track.read = track.confirmed = frame.time
-        else:
-            self._issued += 1
-            self._tracks.append(_Track(self._issued, face, colours, frame.time, frame.time, frame.time))
+        earlier_suspects, self._suspects = self._suspects, []
+        for candidate, reading in checked(new[: max(_MOST_FACES - len(taken), 0)], frame):
+            logit, box = face_logit(*evidence(candidate, reading, frame)), reading.face.box
+            if logit <= _FOUND or _is_among(box, taken):
+                continue
+            if logit > _PLAINLY_FOUND or earlier_suspects is None or _is_among(box, earlier_suspects):
+                taken.append(box)
+                self._admit(reading, frame)
+            else:
+                self._suspects.append(box)
+
+    def _admit(self, reading: Reading, frame: Frame) -> None:
+        lost = [track for track in self._tracker.tracks if frame.time - track.seen >= _LOST_SECONDS]
+        track = self._tracker.match(reading.face.box, frame, lost)
+        track.confirmed = frame.time
+        self._see(track, reading, reading.face.box, frame)
+
+    def _see(self, track: _Track, reading: Reading, box: Box, frame: Frame) -> None:
+        self._tracker.see(track, box, frame)
+        track.liveness.see(frame.time, reading.crop)
+        track.reading = reading
+        track.sightings += 1
 
 
-def _read(frame: Frame, boxes: list[Box]) -> list[tuple[float, Face]]:
+def checked(candidates: list[tuple[float, Box]], frame: Frame) -> list[tuple[float, Reading]]:
+    """Reads each candidate, and again where the reader has centred it. Each keeps the network's logit."""
+    plausible = [(logit, box) for logit, box in candidates if _is_plausible(box)]
+    centred = [reading.face.box for reading in _read(frame, [box for _, box in plausible])]
+    readings = zip(plausible, _read(frame, centred), strict=True)
+    return [(logit, reading) for (logit, _), reading in readings if _is_plausible(reading.face.box)]
+
+
+def evidence(candidate: float, reading: Reading, frame: Frame) -> tuple[float, float, float]:
+    """Gives what `face_logit` weighs."""
+    return candidate, min(reading.logit, _SUREST_READING), _on_the_map(reading.face.box, frame)
+
+
+def face_logit(candidate: float, reading: float, on_the_map: float) -> float:
+    return _CANDIDATE_WEIGHT * candidate + _READER_WEIGHT * reading + _MAP_WEIGHT * on_the_map + _BIAS
+
+
+def _on_the_map(box: Box, frame: Frame) -> float:
+    return cv2.mean(box.relative_to(frame.area).clipped(WHOLE).of(frame.saliency))[0]
+
+
+def _read(frame: Frame, boxes: list[Box]) -> list[Reading]:
     return read_faces(planes(frame.source)[0], 2 ** depth(frame.source) - 1, frame.size, boxes) if boxes else []
 
 
-def _shows_lips(face: Face, frame: Frame) -> bool:
-    return face.box.height * frame.size[1] >= _SMALLEST_TALKER_PIXELS
+def _shows_lips(box: Box, frame: Frame) -> bool:
+    return box.height * frame.size[1] >= _SMALLEST_TALKER_PIXELS
 
 
 def _carried(box: Box, frame: Frame) -> Box:
@@ -162,12 +193,6 @@ def _carried(box: Box, frame: Frame) -> Box:
     height, width = offsets.shape[:2]
     across, down = offsets[min(max(int(y * height), 0), height - 1), min(max(int(x * width), 0), width - 1)].tolist()
     return box.shifted(-across / width * frame.area.width, -down / height * frame.area.height)
-
-
-def _evidence(candidate: float, reading: float, box: Box, frame: Frame) -> float:
-    on_the_map = cv2.mean(box.relative_to(frame.area).clipped(WHOLE).of(frame.saliency))[0]
-    logits = _CANDIDATE_WEIGHT * candidate + _READER_WEIGHT * min(reading, _SUREST_READING)
-    return logits - _OFF_THE_MAP * (1 - on_the_map)
 
 
 def _is_plausible(box: Box) -> bool:

@@ -3,31 +3,34 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from math import inf
-from typing import Any
 
 import numpy as np
 
+from vidsal_av.analysis.hearing import VOICES
 from vidsal_av.analysis.step import Step
 from vidsal_av.core.frame import SOUND, Frame
 from vidsal_av.core.keys import Key
 from vidsal_av.core.options import Seconds
-from vidsal_av.core.sound import Sound
+from vidsal_av.models.speech import RATE, Spectrogram, read_lips
 from vidsal_av.vision.arrays import Array
-from vidsal_av.vision.speech import RATE, band_powers, speaking_chances
+from vidsal_av.vision.every import Every
+from vidsal_av.vision.speech import Series, speaking_chances
 
 from .faces import FACES
 
 SPEAKING = Key[dict[int, float]]("speaking")
 """The chance, by each face's number."""
-_PAST_SECONDS, _EVERY_SECONDS = 1.4, 0.1
-_LEAST_READINGS = 5
-_LATE_SOUND_SECONDS = 0.6  # Sound that lags its picture by more, as a live source's may, is not waited for.
+_PAST_SECONDS = 2.6
+_JUDGEMENTS_PER_SECOND = 6
+_LEAST_READINGS = 4
+_UNREAD_SECONDS = 0.2  # Lips are not known further than this from a reading.
+_LATE_SOUND_SECONDS = 0.8  # Sound that lags its picture by more, as a live source's may, is not waited for.
 _MOST_HELD = 60
 
 
 @dataclass
 class Speaker(Step):
-    """From lips and sound together, or from lips alone where there is no sound track."""
+    """Judges from lips and sound together, or from lips alone where no voice has been heard."""
 
     lookahead_seconds: Seconds = 0.4
     needs = (FACES, SOUND)
@@ -35,20 +38,19 @@ class Speaker(Step):
 
     def forget(self) -> None:
         self._held: deque[Frame] = deque()
-        self._lips: defaultdict[int, deque[tuple[float, float]]] = defaultdict(deque)
-        self._unheard: deque[Sound] = deque()
-        self._powers: deque[tuple[float, float, float]] = deque()
+        self._lips: defaultdict[int, deque[tuple[float, ...]]] = defaultdict(deque)
+        self._voices: tuple[Spectrogram, ...] = ()
         self._chances: dict[int, float] = {}
-        self._due, self._newest = -inf, -inf
+        self._clock = Every(_JUDGEMENTS_PER_SECOND)
+        self._newest = -inf
 
     def push(self, frame: Frame) -> list[Frame]:
         self._held.append(frame)
         self._newest = frame.time
+        self._voices = frame.get(VOICES, ())
         for tracked in frame[FACES]:
-            if tracked.is_fresh:
-                self._lips[tracked.id].append((frame.time, tracked.face.mouth_open))
-        if frame[FACES] and SOUND in frame:
-            self._unheard.append(frame[SOUND])
+            if tracked.lips:
+                self._lips[tracked.id].append((frame.time, *tracked.lips))
         ready = []
         while self._held and (self._is_due(self._held[0]) or not self._held[0][FACES]):
             ready.append(self._judged(self._held.popleft()))
@@ -61,41 +63,42 @@ class Speaker(Step):
         return self._newest - frame.time >= self.lookahead_seconds or len(self._held) > _MOST_HELD
 
     def _judged(self, frame: Frame) -> Frame:
-        if frame.time >= self._due:
-            self._due = frame.time + _EVERY_SECONDS - 1e-3
+        living = [each.id for each in frame[FACES] if each.face.alive >= 0.5]
+        if self._clock.is_due(frame.time):
             self._forget_before(frame.time - _PAST_SECONDS)
-            self._chances = self._judge(frame.time)
-        return frame.with_signal(SPEAKING, self._chances)
+            self._chances = self._judge(frame.time, living)
+        return frame.with_signal(SPEAKING, {face: self._chances.get(face, 0) for face in living})
 
-    def _judge(self, time: float) -> dict[int, float]:
-        lips = {face: np.array(readings).T for face, readings in self._lips.items() if len(readings) >= _LEAST_READINGS}
-        if not lips:
-            self._unheard.clear()
+    def _judge(self, time: float, faces: list[int]) -> dict[int, float]:
+        readings = {face: np.array(self._lips[face]).T for face in faces if len(self._lips[face]) >= _LEAST_READINGS}
+        if not readings:
             return {}
-        before = max(int((time - min(times[0] for times, _ in lips.values())) * RATE), 0)
-        times = time + np.arange(-before, int((self._newest - time) * RATE) + 1) / RATE
-        gaps = np.array([np.interp(times, *readings) for readings in lips.values()])
-        return dict(zip(lips, speaking_chances(gaps, self._heard(times), before).round(2).tolist(), strict=True))
-
-    def _heard(self, times: Array) -> Array | None:
-        """The sound is measured only here, so that video with no face pays nothing for it."""
-        if self._unheard:
-            samples = np.concatenate([each.samples for each in self._unheard])
-            length = Sound.rate // RATE
-            end = self._unheard[-1].start + len(self._unheard[-1].samples) / Sound.rate
-            count, left = divmod(len(samples), length)
-            middles = end - len(samples) / Sound.rate + (np.arange(count) + 0.5) / RATE
-            powers = band_powers(samples[: count * length].reshape(count, length), Sound.rate)
-            self._powers += zip(middles.tolist(), *powers.T.tolist(), strict=True)
-            self._unheard = deque([Sound(end - left / Sound.rate, samples[count * length :])])
-        if not self._powers or self._powers[-1][0] < times[-1] - _LATE_SOUND_SECONDS:
-            return None
-        middles, *bands = np.array(self._powers).T
-        return np.column_stack([np.interp(times, middles, band) for band in bands])
+        first = min(each[0, 0] for each in readings.values())
+        times = self._newest - np.arange(int((self._newest - first) * RATE) + 1, -1, -1) / RATE
+        tracks = [each for each in self._voices if each.end > time - _LATE_SOUND_SECONDS]
+        sound = _heard(tracks, times) if tracks else None
+        chances = speaking_chances(times - time, _seen(list(readings.values()), times), sound)
+        return dict(zip(readings, chances.round(2).tolist(), strict=True))
 
     def _forget_before(self, time: float) -> None:
-        records: list[deque[Any]] = [self._powers, *self._lips.values()]
-        for series in records:
-            while series and series[0][0] < time:
-                series.popleft()
+        for readings in self._lips.values():
+            while readings and readings[0][0] < time:
+                readings.popleft()
         self._lips = defaultdict(deque, {face: readings for face, readings in self._lips.items() if readings})
+
+
+def _seen(faces: list[Array], times: Array) -> Series:
+    """Each face is a row of the times at which it was read, and a row for each measure of its lips."""
+    lips = np.array([[np.interp(times, read, each) for each in measures] for read, *measures in faces])
+    known = np.array([np.abs(times[:, None] - read).min(axis=1) < _UNREAD_SECONDS for read, *_ in faces])
+    return Series(*read_lips(lips.transpose(0, 2, 1)), known)
+
+
+def _heard(tracks: list[Spectrogram], times: Array) -> Series:
+    channels = []
+    for track in tracks:
+        chances, codes = track.voice
+        steps = np.floor((times - track.end) * RATE).astype(int) + chances.shape[1]
+        nearest = steps.clip(0, chances.shape[1] - 1)
+        channels.append((chances[:, nearest], codes[:, nearest], np.tile(steps == nearest, (len(chances), 1))))
+    return Series(*map(np.concatenate, zip(*channels, strict=True)))

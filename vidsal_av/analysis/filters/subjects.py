@@ -140,4 +140,5 @@ def _rounded(face: Face) -> Face:
         turn=round(face.turn, 2),
         eyes_open=round(face.eyes_open, 2),
         mouth_open=round(face.mouth_open, 2),
+        alive=round(face.alive, 2),
     )

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from fractions import Fraction
 from operator import itemgetter
 from typing import Any
 
@@ -17,9 +16,10 @@ from vidsal_av.media.pixels.side_data import side_data
 from vidsal_av.media.span import ALL_OF_IT, Span
 
 from .aperture import NO_MARGINS, hidden_margins
-from .decoder import Decoder, TrackDecoder
+from .decoder import Decoder
 from .info import NOTHING, Passthrough
 from .input import SEEKS_TO_KEYFRAMES, Input
+from .listener import Listener
 from .packets import Packet, in_order, ticks_of, timed
 
 Relay = Callable[[Iterable[Any]], Iterator[Any]]
@@ -114,9 +114,8 @@ class VideoReader:
     def _decoded(self, span: Span, sound: bool, passthrough: Passthrough) -> Iterator[av.VideoFrame | av.AudioFrame]:
         """Until the picture and every wanted sound track are past the span, or one is far past it."""
         video = self._input.video.index
-        heard = self._input.container.streams.best("audio") if sound else None
-        listener = TrackDecoder(heard) if heard and heard.codec_context else None
-        wanted = {video, *passthrough.streams, *([heard.index] if heard else [])}
+        listener = Listener(self._input.container) if sound else None
+        wanted = {video, *passthrough.streams, *(listener.streams if listener else ())}
         unfinished = {stream.index for stream in self._input.container.streams.audio} & wanted | {video}
         clock, self._sound_end = self._timeline.new_clock(), 0.0
 
@@ -134,8 +133,8 @@ class VideoReader:
                 yield from pictures(packet)
             if index in passthrough.streams and self._within(packet, span):
                 passthrough.take(packet)
-            if listener and heard and index == heard.index and span.start - 1 < time < span.end + 1:
-                yield from self._timed_sound(listener.decode(packet), time)
+            if listener and index in listener.streams and span.start - 1 < time < span.end + 1:
+                yield from listener.decode(packet, time)
             if packet.stream.type == "audio" and time >= span.end:
                 unfinished.discard(index)
             if not unfinished or time > span.end + self._reach:
@@ -195,13 +194,6 @@ class VideoReader:
         if not self._has_described:
             self.info = replace(self.info, side_data=side_data(first))
             self._has_described = True
-
-    def _timed_sound(self, frames: list[av.AudioFrame], time: float) -> Iterator[av.AudioFrame]:
-        for frame in frames:
-            frame.pts = round(time * frame.rate)
-            frame.time_base = Fraction(1, frame.rate)
-            time += frame.samples / frame.rate
-            yield frame
 
     def _seconds(self, packet: Packet) -> float:
         ticks = ticks_of(packet)

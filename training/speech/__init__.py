@@ -1,0 +1,1 @@
+"""Trains the models that tell whether these lips make this sound."""

@@ -1,0 +1,60 @@
+"""Tells a living face from a picture of one. However a picture is moved, it can be laid back on itself."""
+
+from collections import deque
+from math import exp, log, sqrt
+
+import cv2
+import numpy as np
+
+from .arrays import Array
+from .every import Every
+
+_SIDE = 32  # Pixels at which crops are compared.
+_MARGIN = 7  # Pixels of that around the eyes, nose and mouth.
+_LOOKS_PER_SECOND = 4
+_SURE_LOOKS_PER_SECOND = 0.7  # A face that is plainly alive is looked at only so often.
+_REMEMBERED = 4  # Each crop is compared with the one that was taken so many looks before.
+_PICTURE_CHANGE = 0.08  # Noise and compression change a picture by less than this, and life changes a face by more.
+_FIRST_LOGIT = 1.5  # Most faces in video are alive.
+_LEAST_LOGIT = -4.0
+_MOST_LOGIT = 10.0  # The higher, the longer a person may keep still.
+_MOST_LOSS = 0.5  # Of the logit, at one look.
+_GAIN = 2.0  # Of the logit, for a change that is e times a picture's.
+_ALIGNING = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-4
+_UNMASKED = np.ones((_SIDE, _SIDE), np.uint8)
+
+
+class Liveness:
+    """Gathers the evidence of one face's crops over time."""
+
+    def __init__(self) -> None:
+        self._crops: deque[Array] = deque(maxlen=_REMEMBERED)
+        self._logit = _FIRST_LOGIT
+        self._clock = Every(_LOOKS_PER_SECOND)
+
+    @property
+    def chance(self) -> float:
+        return 1 / (1 + exp(-self._logit))
+
+    def see(self, time: float, crop: Array) -> None:
+        """`crop` is square, gray and float32, with the face in its middle two thirds."""
+        if not self._clock.is_due(time):
+            return
+        small = cv2.resize(crop, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+        if self._crops:
+            step = max(_GAIN * log(change(self._crops[0], small) / _PICTURE_CHANGE + 1e-9), -_MOST_LOSS)
+            self._logit = min(max(self._logit + step, _LEAST_LOGIT), _MOST_LOGIT)
+        self._crops.append(small)
+        self._clock.per_second = _SURE_LOOKS_PER_SECOND if self._logit == _MOST_LOGIT else _LOOKS_PER_SECOND
+
+
+def change(before: Array, after: Array) -> float:
+    """Gives the share of the face's contrast that moving a flat picture and changing its exposure cannot explain."""
+    before, after = cv2.GaussianBlur(before, (0, 0), 0.8), cv2.GaussianBlur(after, (0, 0), 0.8)
+    place = np.array([[1, 0, _MARGIN], [0, 1, _MARGIN]], np.float32)
+    middle = before[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+    try:
+        correlation, _ = cv2.findTransformECC(middle, after, place, cv2.MOTION_AFFINE, _ALIGNING, _UNMASKED, 1)
+    except cv2.error:  # The two have nothing in common.
+        return 1
+    return sqrt(max(1 - correlation**2, 0))
