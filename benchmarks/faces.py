@@ -83,8 +83,9 @@ def candidates_in(archive):
     """Yields each photo's candidates, as their boxes and their evidence, with its true boxes."""
     import vidsal_av as vidsal
     from vidsal_av.analysis.filters import faces
+    from vidsal_av.analysis.filters.pace import Pace
 
-    filters = vidsal.Chain.load().filters
+    filters = [step for step in vidsal.Chain.load().filters if not isinstance(step, Pace)]
     chain = vidsal.Chain(takewhile(lambda step: not isinstance(step, faces.Faces), filters))
     for rgb, truth in held_out(archive):
         (frame,) = chain.run([rgb])
