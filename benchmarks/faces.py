@@ -16,7 +16,7 @@ import numpy as np
 HELD_OUT_EVERY = 10
 SMALLEST = 1 / 25
 SAME_FACE = 0.3
-PRECISION = 0.985  # What --fit aims for.
+PRECISION = 0.982  # What --fit aims for.
 
 
 def our_finder():

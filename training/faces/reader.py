@@ -57,7 +57,7 @@ class FaceReader(nn.Module):
         level = middle.mean((2, 3), keepdim=True)
         contrast = (middle - level).abs().mean((2, 3), keepdim=True) + 0.01
         found = self.head(self.features(((gray - level) / contrast).clamp(-5, 5)))
-        return found[:, 0], found[:, 1:5], found[:, 5:] * _SPREADS.to(found) + _MIDDLES.to(found)
+        return found[:, 0], found[:, 1:5], found[:, 5:] * _SPREADS + _MIDDLES
 
 
 def train(work: Path, output: Path) -> None:
@@ -80,14 +80,13 @@ def train(work: Path, output: Path) -> None:
 def _losses(network: nn.Module, batch: Batch) -> dict[str, Tensor]:
     (logits, places, expressions), targets = network(batch[0]), batch[1]
     is_face = targets[:, 0].isfinite().float()
-    errors = (expressions - targets[:, 4:]) / _SPREADS.to(targets)
-    weights = _WEIGHTS.to(targets)
+    errors = (expressions - targets[:, 4:]) / _SPREADS
     return {
         "face": _FACE_WEIGHT * functional.binary_cross_entropy_with_logits(logits, is_face),
         "place": _mean_known(places - targets[:, :4]).sum(),
-        "expression": _mean_known(errors) @ weights,
+        "expression": _mean_known(errors) @ _WEIGHTS,
         # Speech shows in how lips change, whatever their shape at rest.
-        "change": _CHANGE_WEIGHT * _mean_known(errors[:PAIRS, :4] - errors[PAIRS : 2 * PAIRS, :4]) @ weights[:4],
+        "change": _CHANGE_WEIGHT * _mean_known(errors[:PAIRS, :4] - errors[PAIRS : 2 * PAIRS, :4]) @ _WEIGHTS[:4],
     }
 
 

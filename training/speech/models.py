@@ -18,7 +18,7 @@ from .examples import LONGEST, PAIRS, Examples, Talk, runs
 from .series import measure_lips, measure_sound
 
 _FIRST_STEPS = 400  # After these, the model of voices picks the listeners out of other footage.
-_SECOND_STEPS = 1400
+_SECOND_STEPS = 700
 _PEAK_RATE = 3e-3
 _CODE = 12
 _LAGS = torch.arange(-2, 3)  # Steps by which a clip's sound may be off.
@@ -134,7 +134,7 @@ def _losses(models: nn.Module, batch: Batch) -> dict[str, Tensor]:
 def _agreement(seen: Tensor, heard: Tensor) -> Tensor:
     """Gives the log of the likelihood ratio that each of the lips makes each of the sounds."""
     sums = torch.stack([seen.flatten(1) @ heard.roll(int(lag), 1).flatten(1).T for lag in _LAGS], dim=2)
-    return (sums + _LAG_PRIOR.to(sums)).logsumexp(2)
+    return (sums + _LAG_PRIOR).logsumexp(2)
 
 
 def _balanced_loss(logits: Tensor, truth: Tensor) -> Tensor:

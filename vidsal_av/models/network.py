@@ -17,7 +17,7 @@ _STRIDE = 32
 _HINTS = ("motion", "prior", "pick")
 _EXTRAS = ("text", "faces", "layout", "attention")
 _FACE_LOGIT = -1.5  # Low, since the face reader looks at each candidate again.
-_MOST_FACES = 12
+_MOST_FACES = 24
 
 
 @dataclass(frozen=True)

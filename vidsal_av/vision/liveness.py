@@ -1,7 +1,7 @@
 """Tells a living face from a picture of one. However a picture is moved, it can be laid back on itself."""
 
 from collections import deque
-from math import exp, log, sqrt
+from math import exp, sqrt
 
 import cv2
 import numpy as np
@@ -14,12 +14,13 @@ _MARGIN = 7  # Pixels of that around the eyes, nose and mouth.
 _LOOKS_PER_SECOND = 4
 _SURE_LOOKS_PER_SECOND = 0.7  # A face that is plainly alive is looked at only so often.
 _REMEMBERED = 4  # Each crop is compared with the one that was taken so many looks before.
-_PICTURE_CHANGE = 0.08  # Noise and compression change a picture by less than this, and life changes a face by more.
-_FIRST_LOGIT = 1.5  # Most faces in video are alive.
+# What each change adds to the logit. A filmed picture and a person who keeps still both give the middle ones.
+_CHANGES = (0.015, 0.035, 0.06, 0.1, 0.2)
+_GAINS = (-1.5, -0.5, 0.0, 0.3, 3.0)
+_FIRST_LOGIT = 3.5  # Most faces in video are alive.
 _LEAST_LOGIT = -4.0
-_MOST_LOGIT = 10.0  # The higher, the longer a person may keep still.
-_MOST_LOSS = 0.5  # Of the logit, at one look.
-_GAIN = 2.0  # Of the logit, for a change that is e times a picture's.
+_SURE_LOGIT = 10.0
+_MOST_LOGIT = 20.0  # The higher, the longer a person may keep still.
 _ALIGNING = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-4
 _UNMASKED = np.ones((_SIDE, _SIDE), np.uint8)
 
@@ -42,10 +43,10 @@ class Liveness:
             return
         small = cv2.resize(crop, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
         if self._crops:
-            step = max(_GAIN * log(change(self._crops[0], small) / _PICTURE_CHANGE + 1e-9), -_MOST_LOSS)
+            step = float(np.interp(change(self._crops[0], small), _CHANGES, _GAINS))
             self._logit = min(max(self._logit + step, _LEAST_LOGIT), _MOST_LOGIT)
         self._crops.append(small)
-        self._clock.per_second = _SURE_LOOKS_PER_SECOND if self._logit == _MOST_LOGIT else _LOOKS_PER_SECOND
+        self._clock.per_second = _SURE_LOOKS_PER_SECOND if self._logit > _SURE_LOGIT else _LOOKS_PER_SECOND
 
 
 def change(before: Array, after: Array) -> float:

@@ -20,19 +20,20 @@ from .flow import FLOW
 from .network import FACE_CANDIDATES
 
 # The logit of a face is a weighted sum. `benchmarks/faces.py --fit` finds the weights for a pair of networks.
-_CANDIDATE_WEIGHT = 1.0
-_READER_WEIGHT = 1.0
-_MAP_WEIGHT = 1.5
-_BIAS = -2.0
+_CANDIDATE_WEIGHT = 1.43
+_READER_WEIGHT = 0.63
+_MAP_WEIGHT = 0.92
+_BIAS = -2.11
 _SUREST_READING = 8  # The reader's logit counts up to this.
-_FOUND = 0.0  # That logit finds a face at the start of a shot, and later one that is found twice running.
+_FOUND = 0.0  # That logit finds a face at the start of a shot.
+_SUSPECTED = 0.7  # That logit finds one later, if it is reached twice running.
 _PLAINLY_FOUND = 2.0  # That logit finds a face at any time.
 _CONFIRMED = -1.5  # That logit confirms a face that is being followed.
 _STILL_THERE = -1.0  # The reader's logit that keeps a face, for as long as it is confirmed now and then.
 _PLAINLY_THERE = 4.0  # The reader's logit that confirms a face by itself.
 _UNCONFIRMED_SECONDS = 1.5
 _SMALLEST = 0.025  # Of the picture's height.
-_MOST_FACES = 12
+_MOST_FACES = 24
 _MOST_TALKERS = 5  # The largest few are read often enough to follow their lips.
 _SMALLEST_TALKER_PIXELS = 22
 _SELDOM_PER_SECOND = 4  # The others are read only so often.
@@ -137,7 +138,7 @@ class Faces(Step):
         earlier_suspects, self._suspects = self._suspects, []
         for candidate, reading in checked(new[: max(_MOST_FACES - len(taken), 0)], frame):
             logit, box = face_logit(*evidence(candidate, reading, frame)), reading.face.box
-            if logit <= _FOUND or _is_among(box, taken):
+            if logit <= (_FOUND if earlier_suspects is None else _SUSPECTED) or _is_among(box, taken):
                 continue
             if logit > _PLAINLY_FOUND or earlier_suspects is None or _is_among(box, earlier_suspects):
                 taken.append(box)
