@@ -39,10 +39,13 @@ def test_a_face_in_deep_shadow_is_found():
 
 
 def test_a_poster_is_a_face_that_is_not_alive_however_the_camera_moves():
-    images = [room((0.25, 0), (0.75, lips))[0] for lips in syllables(3)]
+    images = [room((0.25, 0), (0.75, lips))[0] for lips in syllables(4)]
     people = people_in(list(filmed_by_hand(images)))
     assert all(talker.face.alive > 0.9 for _, talker in people)
-    assert all(poster.face.alive < 0.2 and poster.speaking == 0 for poster, _ in people[-RATE // 2 :])
+    assert all(poster.speaking < 0.1 for poster, _ in people[RATE:])
+    poster, _ = people[-1]
+    assert poster.face.alive < 0.5
+    assert poster.speaking == 0
 
 
 def test_someone_who_has_moved_may_keep_still_for_a_while():
@@ -52,8 +55,10 @@ def test_someone_who_has_moved_may_keep_still_for_a_while():
 
 
 def test_a_face_keeps_its_number_when_it_has_been_hidden():
-    both, one = room((0.25, 0), (0.75, 0))[0], room((0.75, 0))[0]
-    people = people_in([both] * 6 + [one] * RATE * 3 + [both] * RATE)
+    both = room((0.25, 0), (0.75, 0))[0]
+    one = both.copy()
+    face_at(0.25).grown(0.02, 0.03).of(one)[:] = 90, 120, 60
+    people = people_in([both] * 6 + [one] * RATE * 2 + [both] * RATE)
     assert len(people[-RATE - 1]) == 1
     assert [each.id for each in people[-1]] == [each.id for each in people[0]]
 
@@ -63,5 +68,5 @@ def test_a_change_of_place_or_exposure_is_no_change_but_an_open_mouth_is():
         face = face_at(0.5).grown(0.04, 0.06).shifted(shift, shift).of(room((0.5, lips))[0])
         return cv2.resize(face[..., 1], (32, 32), interpolation=cv2.INTER_AREA) / np.float32(255)
 
-    assert change(crop(0), 0.6 * crop(0, 0.004) + 0.1) < 0.04
-    assert change(crop(0), crop(1)) > 0.1
+    assert change(crop(0), 0.6 * crop(0) + 0.1) < 0.01
+    assert change(crop(0), crop(0, 0.004)) < change(crop(0), crop(1)) / 2

@@ -11,12 +11,13 @@ from .every import Every
 
 _SIDE = 32  # Pixels at which crops are compared.
 _MARGIN = 7  # Pixels of that around the eyes, nose and mouth.
+_BLUR = 1.3  # Pixels. It hides how the crops were sampled.
 _LOOKS_PER_SECOND = 4
 _SURE_LOOKS_PER_SECOND = 0.7  # A face that is plainly alive is looked at only so often.
 _REMEMBERED = 4  # Each crop is compared with the one that was taken so many looks before.
 # What each change adds to the logit. A filmed picture and a person who keeps still both give the middle ones.
-_CHANGES = (0.015, 0.035, 0.06, 0.1, 0.2)
-_GAINS = (-1.5, -0.5, 0.0, 0.3, 3.0)
+_CHANGES = (0.012, 0.03, 0.048, 0.08, 0.16)
+_GAINS = (-1.5, -0.7, 0.0, 0.3, 3.0)
 _FIRST_LOGIT = 3.5  # Most faces in video are alive.
 _LEAST_LOGIT = -4.0
 _SURE_LOGIT = 10.0
@@ -51,7 +52,7 @@ class Liveness:
 
 def change(before: Array, after: Array) -> float:
     """Gives the share of the face's contrast that moving a flat picture and changing its exposure cannot explain."""
-    before, after = cv2.GaussianBlur(before, (0, 0), 0.8), cv2.GaussianBlur(after, (0, 0), 0.8)
+    before, after = cv2.GaussianBlur(before, (0, 0), _BLUR), cv2.GaussianBlur(after, (0, 0), _BLUR)
     place = np.array([[1, 0, _MARGIN], [0, 1, _MARGIN]], np.float32)
     middle = before[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
     try:
