@@ -18,6 +18,7 @@ _REMEMBERED = 4  # Each crop is compared with the one that was taken so many loo
 # What each change adds to the logit. A filmed picture and a person who keeps still both give the middle ones.
 _CHANGES = (0.012, 0.03, 0.048, 0.08, 0.16)
 _GAINS = (-1.5, -0.7, 0.0, 0.3, 3.0)
+_STIRRING = 0.06  # After such a change, having kept still is no longer held against a face.
 _FIRST_LOGIT = 3.5  # Most faces in video are alive.
 _LEAST_LOGIT = -4.0
 _SURE_LOGIT = 10.0
@@ -44,7 +45,10 @@ class Liveness:
             return
         small = cv2.resize(crop, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
         if self._crops:
-            step = float(np.interp(change(self._crops[0], small), _CHANGES, _GAINS))
+            changed = change(self._crops[0], small)
+            if changed > _STIRRING:
+                self._logit = max(self._logit, 0)
+            step = float(np.interp(changed, _CHANGES, _GAINS))
             self._logit = min(max(self._logit + step, _LEAST_LOGIT), _MOST_LOGIT)
         self._crops.append(small)
         self._clock.per_second = _SURE_LOOKS_PER_SECOND if self._logit > _SURE_LOGIT else _LOOKS_PER_SECOND
