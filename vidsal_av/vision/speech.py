@@ -10,11 +10,11 @@ _TALK_SECONDS = 0.3  # The spread of the Gaussian over which the lips' talk is a
 _VOICE_SECONDS = 0.3  # The same, for the voice.
 _AGREEMENT_SECONDS = 1.5  # The same, over which their agreement is summed.
 _TALK_WEIGHT = 1.0
-_SILENCE_WEIGHT = 6.0  # What is taken from the logit when no voice is heard.
+_SILENCE_WEIGHT = 4.5  # What is taken from the logit when no voice is heard.
 _MOST_LAG = 6  # Steps by which the sound may be early or late.
 _LAGS = np.arange(-_MOST_LAG, _MOST_LAG + 1)
 _LAG_SHARES = np.exp(-0.5 * (_LAGS / 2.5) ** 2) / np.exp(-0.5 * (_LAGS / 2.5) ** 2).sum()
-_DUBBED = 0.15  # The chance that a speaker's sound does not fit their lips, as when it is dubbed or far out of step.
+_DUBBED = 0.25  # The chance that a speaker's sound does not fit their lips, as when it is dubbed or far out of step.
 _MOST_AGREEMENT = 3.0  # A logit. More would keep the floor for one who has just stopped.
 
 
