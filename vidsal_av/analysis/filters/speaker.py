@@ -1,7 +1,7 @@
 """Says who is speaking."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
@@ -63,11 +63,21 @@ class Speaker(Step):
         return self._newest - frame.time >= self.lookahead_seconds or len(self._held) > _MOST_HELD
 
     def _judged(self, frame: Frame) -> Frame:
+        frame = self._with_life_foreseen(frame)
         living = [each.id for each in frame[FACES] if each.face.alive >= 0.5]
         if self._clock.is_due(frame.time):
             self._forget_before(frame.time - _PAST_SECONDS)
             self._chances = self._judge(frame.time, living)
         return frame.with_signal(SPEAKING, {face: self._chances.get(face, 0) for face in living})
+
+    def _with_life_foreseen(self, frame: Frame) -> Frame:
+        """Someone who was still enough to pass for a picture is known to be alive only just after starting to talk."""
+        soon = {each.id: each.face.alive for each in self._held[-1][FACES]} if self._held else {}
+        faces = (
+            replace(each, face=replace(each.face, alive=max(each.face.alive, soon.get(each.id, 0))))
+            for each in frame[FACES]
+        )
+        return frame.with_signal(FACES, tuple(faces))
 
     def _judge(self, time: float, faces: list[int]) -> dict[int, float]:
         readings = {face: np.array(self._lips[face]).T for face in faces if len(self._lips[face]) >= _LEAST_READINGS}
