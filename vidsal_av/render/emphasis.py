@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from msgspec import Meta
 
+from vidsal_av.core import attention
 from vidsal_av.core.frame import FOLLOWED, Frame
 from vidsal_av.core.options import Options, option
 from vidsal_av.media.pixels.lavfi import Lavfi, LavfiFilter
@@ -23,18 +24,19 @@ Strength = Annotated[float, Meta(ge=0, le=3)]
 _BLOCK = 16
 _MOST_CELLS = 64  # Along the long side. Each rectangle costs a filter of its own.
 _LEVELS = 4
-_QP_SPAN = 9  # Between subject and background, at strength 1.
+_QP_SPAN = 10  # Between subject and background, at strength 1.
 _QP_TO_HALVE_SIZE = 6.0
 _SUBJECT_EXTRA = 0.9  # Subjects change from frame to frame, so they take more bits than their detail suggests.
 _SETTLE_SECONDS = 0.15
 _STALE_SHARE = 0.05
-_WEIGHTS = Weights(centre_pull=5)  # Viewers keep to the middle more than a crop does.
-_WORTH_POWER = np.float32(0.5)  # Viewers look around more than a crop should.
-_LEAST_PEAK = 0.002
-_TALKING_HEAD = (
-    0.1,
-    0.5,
-)  # As faces take from the first of these shares of the worth to the second, bodies lose theirs.
+# Viewers look around more than a crop does, keep to the middle more, and care less for the subject map.
+_WEIGHTS = Weights(attention_power=1.5, centre_pull=0, off_subject=3, whole_subject=0)
+_CENTRE_PULL = (6.0, 4.5)
+_WORTH_POWER = np.float32(0.35)
+_GAZE_BLUR_CELLS = 2
+_LARGE_SUBJECT = (0.12, 0.35)  # From the first of these shares of the picture to the second, a subject loses its bits.
+# As faces take from the first of these shares of the worth to the second, bodies lose theirs.
+_TALKING_HEAD = (0.1, 0.5)
 _REGIONS = {"caption": 0.6, "logo": 0.4, "content": 0.8, "object": 1.0}
 _UNSURE = 0.3  # A map's peak, like the next.
 _SURE = 0.6
@@ -97,7 +99,7 @@ class RoiTagger:
 
     def _follow(self, frame: Frame, saliency: Array, cells: tuple[int, int]) -> None:
         """Importance eases in space and time, since a hard or jumping edge in quality shows as a halo or pumping."""
-        cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.6, _highest(saliency, cells))
+        cover = np.minimum(cv2.resize(saliency, cells, interpolation=cv2.INTER_AREA) * 1.15, _highest(saliency, cells))
         importance = np.maximum(cover, cv2.GaussianBlur(cover, (0, 0), 0.7))
         sureness = ramp(max(frame.presence, peak_level(saliency)), _UNSURE, _SURE)
         if not frame.starts_shot and size_of(self._importance) == cells:
@@ -110,12 +112,15 @@ class RoiTagger:
 def importance_of(frame: Frame) -> Array:
     """What a crop would show, from 0 to 1 at the map's size: the worth, then text, and the whole of a sure subject."""
     worth = worth_of(frame, _WEIGHTS)
-    looked_at = resize((worth / np.float32(max(worth.max(), _LEAST_PEAK))) ** _WORTH_POWER, size_of(frame.map))
+    gaze = (worth * attention.centre_bias(size_of(worth), _CENTRE_PULL)) ** _WORTH_POWER
+    gaze = cv2.GaussianBlur(gaze, (0, 0), _GAZE_BLUR_CELLS)
+    looked_at = resize(gaze / gaze.max() * np.float32(min(worth.sum(), 1)), size_of(frame.map))
     if FOLLOWED in frame:
         return np.maximum(looked_at, frame.map)
     faces = [each.face.box.clipped(WHOLE) for each in frame.subjects if each.face]
     on_faces = sum(float(face.of(worth).sum()) for face in faces)
-    importance = np.maximum(looked_at, frame.map * np.float32(frame.confidence * (1 - ramp(on_faces, *_TALKING_HEAD))))
+    passed_over = max(ramp(on_faces, *_TALKING_HEAD), ramp(float(frame.map.mean()), *_LARGE_SUBJECT))
+    importance = np.maximum(looked_at, frame.map * np.float32(frame.confidence * (1 - passed_over)))
     marks = [(face, float(face.of(looked_at).max())) for face in faces]
     marks += [(each.box, each.score * _REGIONS[each.kind]) for each in frame.detections if each.kind in _REGIONS]
     for box, level in marks:
