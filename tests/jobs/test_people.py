@@ -13,8 +13,8 @@ import vidsal_av as vidsal
 LEFT, RIGHT = face_at(0.25), face_at(0.75)
 
 
-def waving(count=36):
-    return [room((0.4, 0), hand=(0.66 + 0.07 * np.sin(number / 2), 0.55)) for number in range(count)]
+def waving(lips=(0,) * 36):
+    return [room((0.4, gap), hand=(0.66 + 0.07 * np.sin(number / 2), 0.55)) for number, gap in enumerate(lips)]
 
 
 @pytest.mark.parametrize("chain", ["default", "fine", "fast"])
@@ -26,7 +26,8 @@ def test_a_waving_hand_does_not_erase_its_owner(chain):
 
 
 def test_a_gesture_does_not_move_the_window(tmp_path):
-    video = film(tmp_path / "wave.mp4", [image for image, _ in waving()])
+    """The lips move, since a face that is quite still is a poster."""
+    video = film(tmp_path / "wave.mp4", [image for image, _ in waving(syllables(1.5))])
     path = planned(video, tmp_path, aspect="9:16")
     assert [len(shot.keyframes) for shot in path.shots] == [1]
     assert shows(path, face_at(0.4), 1)

@@ -13,6 +13,7 @@ from vidsal_av.models.picking import Spot, pick_map
 from vidsal_av.vision.arrays import Array, Size, resize, size_of
 from vidsal_av.vision.box import WHOLE, Box
 from vidsal_av.vision.guided import fit_to_edges, steepen
+from vidsal_av.vision.parting import share_of_first
 from vidsal_av.vision.subjects import parts_of
 
 _PICKING_SIDE = 352
@@ -24,7 +25,7 @@ _OWN_PART = 0.3  # A part of the map is a subject's if this much of the smaller 
 
 
 class Isolator:
-    """The network is told whom to pick out, since people who touch are one part of the map."""
+    """People who touch are one part of the map, so the network is told whom to pick, and edges part what it leaves."""
 
     def __init__(self) -> None:
         self._sampler = PictureSampler()
@@ -50,6 +51,8 @@ class Isolator:
         pick = pick_map(size, [_spot(person, size)], [_spot(each, size) for each in neighbours])
         hints = {} if last is None else {"prior": last * np.float32(_MEMORY)}
         found = model.predict(rgb, pick=pick, **hints).saliency
+        if faces := [each.face.box for each in (person, *neighbours) if each.face and neighbours]:
+            found *= share_of_first(resize(rgb, size_of(found)), found, faces)
         picked = fit_to_edges(found, cv2.split(rgb), 255, size_of(frame.map), 1, 2e-4, 1.5)
         return picked if last is None or last.shape != picked.shape else picked + _STEADYING * (last - picked)
 

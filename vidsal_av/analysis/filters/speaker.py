@@ -22,6 +22,7 @@ SPEAKING = Key[dict[int, float]]("speaking")
 """The chance, by each face's number."""
 _PAST_SECONDS = 2.6
 _JUDGEMENTS_PER_SECOND = 6
+_LEAD_SECONDS = 0.15  # A judgement stands until the next, and a turn is plain only once it has begun.
 _LEAST_READINGS = 4
 _UNREAD_SECONDS = 0.2  # Lips are not known further than this from a reading.
 _LATE_SOUND_SECONDS = 0.8  # Sound that lags its picture by more, as a live source's may, is not waited for.
@@ -67,7 +68,7 @@ class Speaker(Step):
         living = [each.id for each in frame[FACES] if each.face.alive >= 0.5]
         if self._clock.is_due(frame.time):
             self._forget_before(frame.time - _PAST_SECONDS)
-            self._chances = self._judge(frame.time, living)
+            self._chances = self._judge(min(frame.time + _LEAD_SECONDS, self._newest), living)
         return frame.with_signal(SPEAKING, {face: self._chances.get(face, 0) for face in living})
 
     def _with_life_foreseen(self, frame: Frame) -> Frame:
