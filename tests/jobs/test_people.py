@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from footage import as_frames, overlap, pictures
-from people import SIZE, face_at, film, planned, room, shows
+from people import SIZE, face_at, film, planned, room, shows, syllables
 
 import vidsal_av as vidsal
 

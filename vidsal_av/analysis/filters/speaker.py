@@ -22,7 +22,7 @@ SPEAKING = Key[dict[int, float]]("speaking")
 """The chance, by each face's number."""
 _PAST_SECONDS = 2.6
 _JUDGEMENTS_PER_SECOND = 6
-_LEAD_SECONDS = 0.15  # A judgement stands until the next, and a turn is plain only once it has begun.
+_LEAD_SECONDS = 0.25  # A judgement stands until the next, and a turn is plain only once it has begun.
 _LEAST_READINGS = 4
 _UNREAD_SECONDS = 0.2  # Lips are not known further than this from a reading.
 _LATE_SOUND_SECONDS = 0.8  # Sound that lags its picture by more, as a live source's may, is not waited for.
