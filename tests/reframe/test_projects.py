@@ -1,9 +1,11 @@
 """Plans for editing programs."""
 
+import json
+import shutil
+import subprocess
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
-import opentimelineio as otio
 import pytest
 from editors import ODD, difference
 from footage import ffmpeg, needs_ffmpeg
@@ -12,15 +14,24 @@ from people import planned
 import vidsal_av as vidsal
 
 
+def video_clips(node):
+    """Those in a part of an OpenTimelineIO file."""
+    for child in node.get("tracks", node).get("children", []):
+        if node.get("kind") == "Video" and child["OTIO_SCHEMA"].startswith("Clip"):
+            yield child
+        yield from video_clips(child)
+
+
 @needs_ffmpeg
+@pytest.mark.skipif(not shutil.which("otioconvert"), reason="needs OpenTimelineIO's otioconvert")
 @pytest.mark.parametrize(("ending", "adapter"), [("xml", "fcp_xml"), ("fcpxml", "fcpx_xml")])
 def test_editors_formats_read_back(talk, tmp_path, ending, adapter):
     source, project = tmp_path / ODD, tmp_path / f"plan.{ending}"
     ffmpeg("-i", talk, "-r", "30000/1001", "-timecode", "01:00:00;00", "-preset", "ultrafast", source)
     path = planned(source, tmp_path, aspect="9:16", save_path=project)
-    timeline = otio.adapters.read_from_file(str(project), adapter)
-    clips = [each for each in timeline.find_clips() if each.parent().kind == "Video"]
-    starts = [each.source_range.start_time.to_seconds() for each in clips]
+    subprocess.run(["otioconvert", "-i", project, "-I", adapter, "-o", tmp_path / "read.otio"], check=True)
+    clips = list(video_clips(json.loads((tmp_path / "read.otio").read_text())))
+    starts = [time["value"] / time["rate"] for time in (each["source_range"]["start_time"] for each in clips)]
     assert len(clips) == len(path.shots) == 2
     assert starts[0] == pytest.approx(3600, rel=0.002)
     assert starts[1] - starts[0] == pytest.approx(path.shots[1].start, abs=0.1)
