@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -63,8 +64,9 @@ def tables():
     yield "fu", rows | {"geodesic ranker instead": variant("fu2014", manifold=[build_filter({"name": "geodesic"})])}
 
     still = [build_filter({"name": "camera"}), NoMotion()]
-    rows = {"network on every frame, no motion input": variant("default", ["pace", "carry", "refine"], camera=still)}
-    rows["+ motion input"] = variant("default", ["pace", "carry", "refine"])
+    on_every_frame = partial(variant, "default", ["pace", "carry", "refine"], flow={"per_second": None})
+    rows = {"network on every frame, no motion input": on_every_frame(camera=still)}
+    rows["+ motion input"] = on_every_frame()
     rows["+ pace and carry"] = variant("default", ["refine"])
     rows["+ refine (`default`)"] = "default"
     rows["+ tracker, features and integrator"] = variant("fused", ["smoother", "saliency_flow"])

@@ -13,7 +13,6 @@ from vidsal_av.models.picking import Spot, pick_map
 from vidsal_av.vision.arrays import Array, Size, resize, size_of
 from vidsal_av.vision.box import WHOLE, Box
 from vidsal_av.vision.guided import fit_to_edges, steepen
-from vidsal_av.vision.parting import share_of_first
 from vidsal_av.vision.subjects import parts_of
 
 _PICKING_SIDE = 352
@@ -52,6 +51,8 @@ class Isolator:
         hints = {} if last is None else {"prior": last * np.float32(_MEMORY)}
         found = model.predict(rgb, pick=pick, **hints).saliency
         if faces := [each.face.box for each in (person, *neighbours) if each.face and neighbours]:
+            from vidsal_av.vision.parting import share_of_first  # SciPy is slow to load, and seldom needed.
+
             found *= share_of_first(resize(rgb, size_of(found)), found, faces)
         picked = fit_to_edges(found, cv2.split(rgb), 255, size_of(frame.map), 1, 2e-4, 1.5)
         return picked if last is None or last.shape != picked.shape else picked + _STEADYING * (last - picked)

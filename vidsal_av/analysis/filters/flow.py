@@ -65,9 +65,11 @@ class Flow(Step):
     peek: bool = True
     coast: Unit = 0
     per_second: Positive | None = None
+    adds = (FLOW,)
 
     def __post_init__(self) -> None:
-        self.adds = (FLOW, SKIPPED) if self.per_second else (FLOW,)
+        if self.per_second:
+            self.adds = (FLOW, SKIPPED)  # type: ignore[assignment]
         self.lookahead_frames = int(self.peek)
         self.forget()
 
