@@ -62,6 +62,10 @@ class Subjects(Step):
         parts = parts_of(saliency, 0.5, _SMALLEST_SHARE)
         heads = [each.face.box.relative_to(frame.area).clipped(WHOLE) for each in faces]
         homes = [next((part for part in parts if _holds(part, head)), None) for head in heads]
+        for place, tracked in enumerate(faces):
+            homes[place] = homes[place] or self._last_body(
+                tracked, [each for each in parts if each not in homes], frame
+            )
         for tracked, head, home in zip(faces, heads, homes, strict=True):
             if home is None and self._has_strayed(tracked, parts, frame):
                 continue
@@ -98,6 +102,14 @@ class Subjects(Step):
 
     def _with_face(self, tracked: TrackedFace) -> _Track | None:
         return next((track for track in self._tracker.tracks if track.face_id == tracked.id), None)
+
+    def _last_body(self, tracked: TrackedFace, parts: list[Part], frame: Frame) -> Part | None:
+        """A face's box lags behind a quick move, and the body that it has slipped off is no new subject."""
+        track = self._with_face(tracked)
+        if track is None or track.faceless_lead > 0:
+            return None
+        overlaps = [part.box.within(frame.area).overlap(track.box) for part in parts]
+        return parts[int(np.argmax(overlaps))] if max(overlaps, default=0) > _SAME_BODY_OVERLAP else None
 
     def _has_strayed(self, tracked: TrackedFace, parts: list[Part], frame: Frame) -> bool:
         """A face that was briefly seen on a dog, and has stayed behind, must not take the dog's number with it."""
