@@ -17,7 +17,7 @@ class Weights:
     """What attention counts for off the subject map, where on it counts 1 more. Raising it trusts that map less."""
     whole_subject: float = 0.25
     """The worth of the subject map itself, beside that of attention. Raising it keeps more of a large subject."""
-    speaker_worth: float = 2.5
+    speaker_worth: float = 2.4
     """The worth of a face that speaks, beside that of attention, which is deaf."""
     inset_share: float = 0.4
     """The share of the worth that goes to a person in an inset, whatever the attention."""
@@ -60,7 +60,7 @@ class Weights:
     """For any padding at all."""
     padded_share_price: float = 0.15
     """For padding that would fill the whole output."""
-    stack_price: float = 0.13
+    stack_price: float = 0.1
     strip_price: float = 0.12
 
     # The price of each change.
