@@ -12,7 +12,7 @@ from vidsal_av.vision.box import WHOLE, Box
 
 from .room import Room
 from .weights import Weights
-from .worth import worth_of
+from .worth import share_in, worth_of
 
 SAMPLE_SECONDS = 0.2
 _FOLLOWED_WORTH = 20  # More than all else together.
@@ -94,7 +94,7 @@ def _of_people(
     for number, face in ((each.id, each.face) for each in subjects if each.face and each.face.box.centred_in(WHOLE)):
         beside = min(_CLEARANCE * face.box.width, (widest - face.box.width) / 2)
         box = face.box.grown(beside, _CLEARANCE * face.box.height).clipped(WHOLE)
-        share = _share_in(box, worth)
+        share = share_in(box, worth)
         plainness = ramp(face.box.height, _SPECK, _PLAIN_FACE) * face.alive
         own_worth = weights.face_worth * plainness * may_lead
         yield Item("face", box, own_worth, weights.face_sliced * plainness + share, 0, number, share, face)
@@ -105,7 +105,7 @@ def _of_objects(subjects: Sequence[Subject], worth: Array, room: Room, weights: 
     across, down = (side / whole for side, whole in zip(room.widest, room.picture, strict=True))
     for subject in (each for each in subjects if not each.face):
         box = subject.box.clipped(WHOLE)
-        share = _share_in(box, worth)
+        share = share_in(box, worth)
         fit = ramp(max(box.width / across, box.height / down), _TOO_LARGE, 1)
         yield Item("subject", box, weights.subject_worth * share * fit, id=subject.id, share=share)
         if box.height > down:
@@ -136,7 +136,3 @@ def _of_regions(regions: Sequence[Region], weights: Weights, may_lead: bool) -> 
 
 def _mark_as_region(mark: Box) -> Region:
     return Region("caption" if abs(mark.centre[0] - 0.5) < _OFF_CENTRE else "logo", mark)
-
-
-def _share_in(box: Box, worth: Array) -> float:
-    return float(box.of(worth).sum()) if box.area else 0

@@ -42,6 +42,11 @@ def worth_of(seen: Observation, weights: Weights, ignored: Sequence[Box] = ()) -
     return _shared_with_insets_and_screens(worth, seen, weights, ignored)
 
 
+def share_in(box: Box, worth: Array) -> float:
+    box = box.clipped(WHOLE)
+    return float(box.of(worth).sum()) if box.area else 0
+
+
 def _of_followed(target: Subject, subject: Array) -> Array:
     core = bump(size_of(subject), (target.face.box if target.face else target.box).edges, 0.3)
     return _normalised(core) + (0 if target.face else _normalised(subject * core**0.2))

@@ -16,7 +16,7 @@ from vidsal_av.core.options import Options, option
 from vidsal_av.media.pixels.lavfi import Lavfi, LavfiFilter
 from vidsal_av.media.pixels.planes import depth, planes, timed_like
 from vidsal_av.reframe.weights import Weights
-from vidsal_av.reframe.worth import worth_of
+from vidsal_av.reframe.worth import share_in, worth_of
 from vidsal_av.vision.arrays import Array, peak_level, ramp, resize, size_of
 from vidsal_av.vision.box import WHOLE
 
@@ -118,7 +118,7 @@ def importance_of(frame: Frame) -> Array:
     if FOLLOWED in frame:
         return np.maximum(looked_at, frame.map)
     faces = [each.face.box.clipped(WHOLE) for each in frame.subjects if each.face]
-    on_faces = sum(float(face.of(worth).sum()) for face in faces)
+    on_faces = sum(share_in(face, worth) for face in faces)
     passed_over = max(ramp(on_faces, *_TALKING_HEAD), ramp(float(frame.map.mean()), *_LARGE_SUBJECT))
     importance = np.maximum(looked_at, frame.map * np.float32(frame.confidence * (1 - passed_over)))
     marks = [(face, float(face.of(looked_at).max())) for face in faces]

@@ -12,9 +12,8 @@ from vidsal_av.core.subject import Face
 from vidsal_av.media.pixels.planes import depth, planes
 from vidsal_av.reframe.framing import Framing
 from vidsal_av.reframe.weights import Weights
-from vidsal_av.reframe.worth import worth_of
+from vidsal_av.reframe.worth import share_in, worth_of
 from vidsal_av.vision.arrays import Array, fit_long_side, quantile, ramp, resize, size_of
-from vidsal_av.vision.box import WHOLE
 
 from .framing import still_view
 
@@ -42,7 +41,7 @@ class Candidate:
         layout = resize(frame[GRAY], (16, 9)).ravel() - frame[GRAY].mean()
         layout -= layout.mean()
         worth = worth_of(frame, _WEIGHTS)
-        on_faces = sum(float(face.box.clipped(WHOLE).of(worth).sum()) for face in _main_faces(frame))
+        on_faces = sum(share_in(face.box, worth) for face in _main_faces(frame))
         score = _exposure(frame) * _sharpness(frame, worth)
         score *= max(_subject(frame), _portrait(frame)) * _expression(frame)
         score *= _PADDED if _may_need_padding(frame, framing) and not still_view(frame, framing).is_one_window else 1
